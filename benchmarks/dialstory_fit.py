@@ -10,13 +10,13 @@ import sys
 import numpy as np
 from scipy.optimize import minimize
 
-from dialstory import ranker
-from dialstory.audit import identify
 from dialstory.builder import DialStory
-from dialstory.corpora import matching_turn, pdnc_splits, read_pdnc
-from dialstory.evidence import Evidence, gather
-from dialstory.speakers import WEIGHTS, softmax
-from longfic.books.speech import find_turns
+from dialstory.labelling.corpora import matching_turn, pdnc_splits, read_pdnc
+from dialstory.labelling.evidence import Evidence, gather
+from dialstory.labelling.measuring import identify
+from dialstory.labelling.speakers import WEIGHTS, softmax
+from dialstory.learned import ranker
+from longfic.books.characters.speech import find_turns
 
 PASSES = 5
 PENALTY = 1.0

@@ -8,14 +8,14 @@ from dataclasses import replace
 from functools import reduce
 from operator import add
 
-from dialstory.audit import count_characters, count_speakers, count_turns
-from dialstory.corpora import Labelled, litbank_ids, pdnc_splits, read_litbank, read_pdnc, read_red_chamber
+from dialstory.labelling.corpora import Labelled, litbank_ids, pdnc_splits, read_litbank, read_pdnc, read_red_chamber
+from dialstory.labelling.measuring import count_characters, count_speakers, count_turns
+from dialstory.labelling.speakers import CONFIDENCE, attribute
 from dialstory.rows import red_chamber_split
-from dialstory.speakers import CONFIDENCE, attribute
 from longfic.books.book import Span
 from longfic.books.catalog import catalog
-from longfic.books.characters import find_characters
-from longfic.books.reading import read_book
+from longfic.books.characters.entities import find_characters
+from longfic.books.reading.opening import read_book
 from longfic.cli.printing import percent, print_table
 
 KINDS = ("all", "explicit", "anaphoric", "implicit")

@@ -18,8 +18,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 import longfic
 from gandalf.baselines import tfidf
-from gandalf.benchmark import CASTS
-from longfic.digests import shuffled
+from longfic.books.catalog import CASTS
+from longfic.files.digests import shuffled
 
 
 def measure(arguments: list[str], folder: str) -> tuple[float, float]:

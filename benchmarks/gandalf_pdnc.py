@@ -7,9 +7,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from dialstory.corpora import pdnc_splits, read_pdnc
-from gandalf.benchmark import CASTS
-from longfic.books.casts import Character, read_cast
+from dialstory.labelling.corpora import pdnc_splits, read_pdnc
+from longfic.books.catalog import CASTS
+from longfic.books.characters.casts import Character, read_cast
 
 
 def spelling(name: str) -> str:

@@ -24,7 +24,7 @@ import transformers
 from lm_eval.api.instance import Instance
 from lm_eval.models.huggingface import HFLM
 
-from longfic.harness import LongficLM
+from longfic.harness.model import LongficLM
 
 MODELS = ("openai-community/gpt2", "HuggingFaceTB/SmolLM2-135M-Instruct")
 QUESTIONS, CHOICES = 40, 10

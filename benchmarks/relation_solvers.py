@@ -20,9 +20,9 @@ from gensim.models import KeyedVectors
 from dh_relations import solve_analogies, solve_doesnt_match
 from dh_relations.items import ANALOGY, DOESNT_MATCH, Item
 from dh_relations.kinds import CONFIGS
-from dh_relations.question_files import format_questions
-from dh_relations.sets import shipped_set
-from dh_relations.vector_files import read_vectors
+from dh_relations.sets.question_files import format_questions
+from dh_relations.sets.sources import shipped_set
+from dh_relations.vectors.files import read_vectors
 
 
 def random_vectors(terms: list[str], words: int, dimensions: int) -> KeyedVectors:

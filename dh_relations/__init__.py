@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from dh_relations.analogies import solve_analogies
-    from dh_relations.intruders import solve_doesnt_match
+    from dh_relations.vectors.analogies import solve_analogies
+    from dh_relations.vectors.intruders import solve_doesnt_match
 
 __all__ = ["solve_analogies", "solve_doesnt_match"]
 
 # `longfic --help` imports this package, and should not wait for NumPy.
-_MODULES = {"solve_analogies": "analogies", "solve_doesnt_match": "intruders"}
+_MODULES = {"solve_analogies": "vectors.analogies", "solve_doesnt_match": "vectors.intruders"}
 
 
 def __getattr__(name: str) -> Any:

@@ -8,14 +8,14 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dh_relations.answers import answer_rows
-from dh_relations.candidates import candidate_words, needs_text, text_corpus
 from dh_relations.items import ANALOGY
 from dh_relations.kinds import CLASSICS, Kind
 from dh_relations.training.recipes import RECIPES, find_recipe, train
-from dh_relations.vector_files import read_vectors, write_vectors
-from longfic.cache import cache_dir
-from longfic.digests import digest, draw, file_digest
+from dh_relations.vectors.answers import answer_rows
+from dh_relations.vectors.candidates import candidate_words, needs_text, text_corpus
+from dh_relations.vectors.files import read_vectors, write_vectors
+from longfic.files.cache import cache_dir
+from longfic.files.digests import digest, draw, file_digest
 from longfic.runs.task import Baseline, Row
 
 if TYPE_CHECKING:

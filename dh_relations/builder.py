@@ -12,7 +12,15 @@ from datasets import Features, List, Value
 from dh_relations.corpus import BOOK_BREAK
 from dh_relations.items import ANALOGY, LEVELS, faults
 from dh_relations.kinds import CLASSICS, CONFIGS, Kind
-from dh_relations.sets import CLASSICS_BOOKS, LABELS, RelationSet, cast_set, classics_files, defined_set, shipped_set
+from dh_relations.sets.sources import (
+    CLASSICS_BOOKS,
+    LABELS,
+    RelationSet,
+    cast_set,
+    classics_files,
+    defined_set,
+    shipped_set,
+)
 from longfic.books.selection import Chosen
 from longfic.data.builder import Builder, Config
 from longfic.data.parts import Part, Row, Tables

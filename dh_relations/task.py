@@ -35,8 +35,8 @@ class RelationsTask(Task):
         return baselines(CONFIGS[self.config])
 
     def system(self, spec: str, settings: "Settings") -> "System | None":
-        from dh_relations.systems import own_system
         from dh_relations.training.recipes import RECIPES
+        from dh_relations.vectors.systems import own_system
 
         if CONFIGS[self.config].series != CLASSICS and spec.lower() in (recipe.name.lower() for recipe in RECIPES):
             raise LongficError(

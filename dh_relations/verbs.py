@@ -71,7 +71,7 @@ def analyse(
 ) -> None:
     """The paper's Tables 1 to 7 for any vectors, side by side: by section, level and frequency, and correlations."""
     from dh_relations.benchmark import BENCHMARK
-    from dh_relations.side_by_side import analyse_vectors, print_analyses
+    from dh_relations.vectors.side_by_side import analyse_vectors, print_analyses
     from longfic.runs.questions import open_questions
 
     names = [name for typed in config or ["classics_analogy,classics_doesnt_match"] for name in typed.split(",")]
@@ -88,9 +88,9 @@ def questions(
     seed: Annotated[int, Option(help="For the order of an item's four terms.")] = 0,
 ) -> None:
     """Print the questions that a definition file gives, in the format of the paper's files and of gensim."""
-    from dh_relations.definitions import generate, read_definitions
     from dh_relations.items import faults
-    from dh_relations.question_files import format_questions
+    from dh_relations.sets.definitions import generate, read_definitions
+    from dh_relations.sets.question_files import format_questions
 
     items = generate(read_definitions(definitions), seed)
     print("\n".join(format_questions(items)))
@@ -107,7 +107,7 @@ def count(
 ) -> None:
     """Print how often the books use each term of a definition file, and name those too rare for a vector."""
     from dh_relations.corpus import MIN_COUNT, count_terms, read_corpus
-    from dh_relations.definitions import read_definitions
+    from dh_relations.sets.definitions import read_definitions
 
     terms = sorted({term for path in definitions for section in read_definitions(path) for term in section.terms})
     counts = count_terms(read_corpus(_read_books(books), ngram=ngram))
@@ -119,7 +119,7 @@ def count(
 
 def _read_books(typed: list[str] | None) -> list["Book"]:
     from dh_relations.kinds import CLASSICS
-    from dh_relations.sets import CLASSICS_BOOKS
+    from dh_relations.sets.sources import CLASSICS_BOOKS
     from longfic.books.selection import select
 
     names = flags.read_books(typed) or [CLASSICS]

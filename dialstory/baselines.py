@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from dialstory.masks import unmasked
 from longfic.books.book import Span
-from longfic.digests import draw
+from longfic.files.digests import draw
 from longfic.runs.task import Row
 
 

@@ -7,12 +7,12 @@ from typing import ClassVar
 
 from datasets import Features, List, Value
 
-from dialstory.corpora import RED_CHAMBER, pdnc_splits
+from dialstory.labelling.corpora import RED_CHAMBER, pdnc_splits
+from dialstory.labelling.speakers import WEIGHTS
 from dialstory.rows import book_tables, pdnc_tables, red_chamber_tables
-from dialstory.speakers import WEIGHTS
 from dialstory.stories import Limits
-from longfic.books import lexicon
 from longfic.books.catalog import catalog
+from longfic.books.characters import lexicon
 from longfic.books.selection import Chosen, select
 from longfic.data.builder import Builder, Config
 from longfic.data.parts import Part

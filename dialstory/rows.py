@@ -7,16 +7,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from dialstory.corpora import matching_turn, read_pdnc, read_red_chamber
+from dialstory.labelling.corpora import matching_turn, read_pdnc, read_red_chamber
+from dialstory.labelling.speakers import attribute
 from dialstory.masks import MASK
-from dialstory.speakers import attribute
 from dialstory.stories import Limits, Passages, Story
 from longfic.books.book import Book
-from longfic.books.casts import read_cast
-from longfic.books.characters import find_characters, is_chinese
+from longfic.books.characters.casts import read_cast
+from longfic.books.characters.entities import find_characters, is_chinese
 from longfic.books.selection import Chosen
 from longfic.data.parts import Row, Tables
-from longfic.digests import shuffled
+from longfic.files.digests import shuffled
 
 AUTOMATIC = "automatic"
 _MIN_ASKED = 3

@@ -8,8 +8,8 @@ from itertools import accumulate
 
 from dialstory.masks import MASK
 from longfic.books.book import Book, Span
-from longfic.books.characters import Entity
-from longfic.books.speech import find_turns
+from longfic.books.characters.entities import Entity
+from longfic.books.characters.speech import find_turns
 from longfic.errors import LongficError
 from longfic.runs.task import Row
 from longfic.stats.dialogue import TOKEN

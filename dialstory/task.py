@@ -39,7 +39,7 @@ class DialStoryTask(Task):
     def system(self, spec: str, settings: "Settings") -> "System | None":
         if spec.strip().lower() != self.TRAINED:
             return None
-        from dialstory.trained import TrainedSystem
+        from dialstory.learned.trained import TrainedSystem
 
         return TrainedSystem.of(self.TRAINED, self.config, settings)
 
@@ -50,7 +50,7 @@ class SpeakerTask(DialStoryTask):
     @property
     def baselines(self) -> Mapping[str, Baseline]:
         def ranker(rows: Sequence[Row], text: str, seed: int) -> list[list[int]]:
-            from dialstory.ranker import rank, shipped
+            from dialstory.learned.ranker import rank, shipped
 
             return [rank(row, shipped(self.config)) for row in rows]
 
@@ -109,7 +109,7 @@ class GenerationTask(DialStoryTask):
     @property
     def baselines(self) -> Mapping[str, Baseline]:
         def retrieval(rows: Sequence[Row], text: str, seed: int) -> list[list[str]]:
-            from dialstory.retrieval import Retriever, shown_turns
+            from dialstory.learned.retrieval import Retriever, shown_turns
 
             return list(map(Retriever(list(shown_turns(rows))).fill, rows))
 

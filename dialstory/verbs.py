@@ -23,8 +23,8 @@ def turns(
     ] = None,
 ) -> None:
     """Print a text's turns as JSON Lines: start, end, text, speaker (null if unsure) and type."""
-    from dialstory.speakers import CONFIDENCE
-    from dialstory.turns import spoken_turns
+    from dialstory.labelling.speakers import CONFIDENCE
+    from dialstory.labelling.turns import spoken_turns
     from longfic.books.selection import select
 
     if confidence is not None and not 0 <= confidence <= 1:
@@ -50,7 +50,7 @@ def sheet(
 ) -> None:
     """Export stories as a sheet on which people name each asked turn's speaker."""
     from dialstory.benchmark import BENCHMARK
-    from dialstory.checking import items_of, write_items
+    from dialstory.sheet import items_of, write_items
     from longfic.registry import pick
     from longfic.runs.questions import open_questions
 
@@ -75,7 +75,7 @@ def agree(
     as_json: flags.JsonFlag = False,
 ) -> None:
     """Read checkers' sheets, report kappa, and list the turns that they disagree on."""
-    from dialstory import checking
+    from dialstory import sheet as checking
     from longfic.books.selection import split_names
 
     items = checking.read_checkers([[Path(name) for name in split_names(rounds) or [rounds]] for rounds in sheets])

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from longfic.books.retrieval import TfidfIndex, paragraphs
-from longfic.digests import draw
+from longfic.books.passages.retrieval import TfidfIndex, paragraphs
+from longfic.files.digests import draw
 from longfic.runs.task import Row
 
 

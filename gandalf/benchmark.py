@@ -4,8 +4,6 @@ from pathlib import Path
 
 from longfic.registry import Benchmark
 
-CASTS = Path(__file__).with_name("casts")
-
 BENCHMARK = Benchmark(
     name="gandalf",
     summary="Match a novel's characters with their descriptions, also under new names.",
@@ -14,5 +12,4 @@ BENCHMARK = Benchmark(
     task="gandalf.task:GandalfTask",
     verbs="gandalf.verbs:app",
     commands=("gandalf.verbs:cast",),
-    casts=CASTS,
 )

@@ -7,12 +7,12 @@ from typing import ClassVar
 
 from datasets import Features, List, Value
 
-from gandalf.benchmark import CASTS
 from gandalf.check import thin_levels
 from gandalf.descriptions import LEVELS
-from gandalf.renaming import GENDER_PROBES
 from gandalf.rows import book_tables
-from longfic.books.casts import read_cast
+from longfic.books.catalog import CASTS
+from longfic.books.characters.casts import read_cast
+from longfic.books.renaming.choosing import GENDER_PROBES
 from longfic.books.selection import Chosen, select
 from longfic.data.builder import Builder, Config, NoRows
 from longfic.data.options import Option

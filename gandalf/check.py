@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 
 from gandalf.descriptions import LEVELS, Description, describe, names_in
 from gandalf.evidence import find_evidence
-from longfic.books.casts import SLOT, Cast, Character, Fact
-from longfic.books.cues import MAX_CUE_WORDS, explain_miss, occurrences
+from longfic.books.characters.casts import SLOT, Cast, Character, Fact
+from longfic.books.passages.cues import MAX_CUE_WORDS, explain_miss, occurrences
 
 CHOICES = 10
 

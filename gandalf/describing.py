@@ -9,14 +9,14 @@ from dataclasses import dataclass, replace
 from gandalf.check import wording_problems
 from gandalf.descriptions import describe, names_in
 from longfic.books.book import Span
-from longfic.books.casts import Cast, Character, Fact
-from longfic.books.cues import WORD_END, WORD_START, find_passage, phrase_pattern
-from longfic.books.retrieval import passages, words
-from longfic.cache import cache_dir
-from longfic.digests import digest
+from longfic.books.characters.casts import Cast, Character, Fact
+from longfic.books.passages.cues import WORD_END, WORD_START, find_passage, phrase_pattern
+from longfic.books.passages.retrieval import passages, words
+from longfic.files.cache import cache_dir
+from longfic.files.digests import digest
+from longfic.files.journal import open_journal
 from longfic.models.protocols import GenerationRequest, Generator
 from longfic.progress import progress
-from longfic.runs.journal import open_journal
 
 _TRIES = 3  # Passages asked about, for each character and level.
 _REPLY_TOKENS = 40

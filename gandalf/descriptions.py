@@ -1,20 +1,12 @@
 """Descriptions at the paper's four levels of referential complexity (section 3.2), composed from a cast's facts."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from longfic.books.casts import SLOT, Cast, Character, Fact
-from longfic.books.cues import contains
+from longfic.books.characters.casts import SLOT, Cast, Character, Fact, proper_words
+from longfic.books.passages.cues import contains
 
 LEVELS = (1, 2, 3, 4)
-# Capitalised words of a name that name nobody.
-_TITLES = frozenset(
-    "Mr Mrs Miss Ms Dr Doctor Sir Lady Lord Madame Monsieur Mademoiselle Master Aunt Uncle Captain Colonel Admiral "
-    "Mme Mlle Herr Frau Signor Signora "
-    "Major General Count Countess Duke Duchess Professor Reverend Squire Inspector Sergeant Judge Widow Father Mother "
-    "Sister Brother Old Young Little The St".split()
-)
 
 
 @dataclass(frozen=True)
@@ -29,10 +21,6 @@ class Description:
 def name_words(character: Character) -> set[str]:
     """Every word or term that gives the character away, whether or not it can be renamed."""
     return {*character.terms, *proper_words(f"{character.name} {character.short}")}
-
-
-def proper_words(name: str) -> set[str]:
-    return {word for word in re.findall(r"[^\W\d_]{2,}", name) if word[0].isupper() and word not in _TITLES}
 
 
 def names_in(text: str, character: Character) -> list[str]:

@@ -1,8 +1,8 @@
 """The passage that shows each fact of a cast."""
 
 from longfic.books.book import Span
-from longfic.books.casts import Cast, Character, Fact
-from longfic.books.cues import find_passage
+from longfic.books.characters.casts import Cast, Character, Fact
+from longfic.books.passages.cues import find_passage
 
 
 def find_evidence(cast: Cast, text: str) -> dict[tuple[str, Fact], Span | None]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gandalf.benchmark import BENCHMARK
-from longfic.books.context import Policy
+from longfic.books.passages.context import Policy
 from longfic.errors import LongficError
 from longfic.registry import pick
 from longfic.runs.comparing import Gap, gaps

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from gandalf.check import CHOICES
 from gandalf.descriptions import Description, names_in
-from longfic.books.casts import Character
-from longfic.digests import draw, shuffled
+from longfic.books.characters.casts import Character
+from longfic.files.digests import draw, shuffled
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from gandalf.check import check_cast
 from gandalf.descriptions import describe
 from gandalf.evidence import find_evidence
-from gandalf.wordnet import ordinary_words
-from longfic.books.casts import Cast, read_cast
+from longfic.books.characters.casts import Cast, read_cast
+from longfic.books.characters.wordnet import ordinary_words
 from longfic.books.selection import Chosen
 from longfic.errors import LongficError
 

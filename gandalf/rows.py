@@ -1,26 +1,22 @@
 """One book's rows, for every config."""
 
-import re
 from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 
 from gandalf.check import asked_descriptions, fatal_problems
 from gandalf.evidence import find_evidence
-from gandalf.names import read_names, shipped_names
 from gandalf.questions import Question, description_to_name, name_to_description
-from gandalf.renaming import choose_names, vocabulary
-from gandalf.replacing import Replacer
-from gandalf.survivors import survivors
-from longfic.books.book import Book, Span
-from longfic.books.casts import Cast, Fact, read_cast
-from longfic.books.cues import explain_miss
+from longfic.books.book import Span
+from longfic.books.characters.casts import Cast, Fact, read_cast
+from longfic.books.passages.cues import explain_miss
+from longfic.books.renaming.choosing import renaming
+from longfic.books.renaming.survivors import survivors
 from longfic.books.selection import Chosen
 from longfic.data.parts import Row, Tables
 from longfic.errors import LongficError
 
 Evidence = Mapping[tuple[str, Fact], Span]
-_DERIVED = ("ian", "esque", "ism", "ite")
 
 
 def book_tables(chosen: Chosen, path: Path, seed: int, gender: str, names: Path | None, negate: bool) -> Tables:
@@ -52,21 +48,6 @@ def book_tables(chosen: Chosen, path: Path, seed: int, gender: str, names: Path 
                 for split in ("test", f"level_{row['level']}"):
                     tables.setdefault((config + suffix, split), []).append(row)
     return tables
-
-
-def renaming(
-    book: Book, cast: Cast, seed: int = 0, gender: str = "keep", names: Path | None = None
-) -> tuple[dict[str, str], Replacer]:
-    people = cast.characters.values()
-    labels = [text for each in people for text in (each.name, *each.terms, *(fact.text for fact in each.facts))]
-    pool = read_names(names) if names else shipped_names()
-    words = vocabulary([book.text, book.title, *labels])
-    table = choose_names(book.id, cast, words, pool, seed, gender)
-    # Pickwickian gives Pickwick away. A short name's would-be adjective is too often a name of its own, as Marian is.
-    derived = {old + end: new + end for old, new in table.items() for end in _DERIVED if len(old) > 5}
-    derived = {old: new for old, new in derived.items() if not words.isdisjoint((old.lower(), f"{old.lower()}s"))}
-    ordinary = set(re.findall(r"(?<![^\W_])[a-z]+", " ".join(set(book.text.split()))))
-    return table, Replacer(derived | table, ordinary)
 
 
 def _checked_evidence(path: Path, cast: Cast, text: str) -> Evidence:

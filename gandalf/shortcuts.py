@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from gandalf.names import shipped_names
-from longfic.books.retrieval import words
-from longfic.digests import shuffled
+from longfic.books.passages.retrieval import words
+from longfic.books.renaming.names import shipped_names
+from longfic.files.digests import shuffled
 from longfic.runs.task import Row
 
 _GENDERED = {

@@ -27,9 +27,9 @@ def check(
     """Verify all that a program can about casts."""
     from functools import partial
 
-    from gandalf.benchmark import CASTS
     from gandalf.review import review
-    from gandalf.wordnet import HOW_TO_GET, ordinary_words
+    from longfic.books.catalog import CASTS
+    from longfic.books.characters.wordnet import HOW_TO_GET, ordinary_words
     from longfic.books.selection import select
     from longfic.progress import progress
     from longfic.workers import spread, workers
@@ -71,7 +71,7 @@ def audit(
     seed: flags.SeedFlag = 0,
 ) -> None:
     """Write a random sample of descriptions with their passages, for a second reader."""
-    from gandalf.audit import write_audit
+    from gandalf.sheet import write_audit
 
     print(f"Wrote {write_audit(out, flags.read_books(books), size, seed):,} descriptions to {out}.")
 
@@ -79,7 +79,7 @@ def audit(
 @app.command()
 def audited(sheet: Annotated[Path, typer.Argument(help="A sheet from `audit`, filled in.")]) -> None:
     """Print the pass rate of an audit sheet, by level and by kind of fault."""
-    from gandalf.audit import read_audit
+    from gandalf.sheet import read_audit
 
     rates = read_audit(sheet)
     rows = [
@@ -107,7 +107,7 @@ def leakage(
 ) -> None:
     """Tell memory from reading: the same questions under old and new names, with and without the book."""
     from gandalf.leakage import fresh_seed, measure_leakage
-    from longfic.books.context import read_policy
+    from longfic.books.passages.context import read_policy
     from longfic.cli.compare import print_gaps
     from longfic.runs.systems import Settings
     from longfic.workers import workers
@@ -137,10 +137,10 @@ def cast(
     """Draft a cast for a book of your own: characters, aliases, genders and name terms."""
     from gandalf.check import CHOICES
     from gandalf.describing import add_descriptions
-    from gandalf.drafting import cast_text, draft_cast, other_names
-    from gandalf.wordnet import ordinary_words
-    from longfic.books.characters import find_entities
-    from longfic.books.reading import read_book
+    from longfic.books.characters.drafting import cast_text, draft_cast, other_names
+    from longfic.books.characters.entities import find_entities
+    from longfic.books.characters.wordnet import ordinary_words
+    from longfic.books.reading.opening import read_book
     from longfic.models.specs import open_model
 
     if out and out.exists():

@@ -1,6 +1,6 @@
 """Long-fiction benchmarks through datasets, evaluate and lm-eval."""
 
-from longfic.books.reading import read_book
+from longfic.books.reading.opening import read_book
 from longfic.data.loading import load
 from longfic.errors import LongficError
 from longfic.metric_paths import metric_path

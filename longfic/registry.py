@@ -26,7 +26,6 @@ class Benchmark:
     task: str
     verbs: str | None = None  # A typer app. `longfic --help` imports its module.
     commands: tuple[str, ...] = ()  # Functions that become verbs of `longfic` itself, imported likewise.
-    casts: Path | None = None  # Casts of catalog books, as ID.toml, which every benchmark may use.
 
     @property
     def builder_class(self) -> type["Builder"]:

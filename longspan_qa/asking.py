@@ -6,11 +6,11 @@ from string import ascii_uppercase
 from typing import Any
 
 from longfic.books.book import Span
-from longfic.books.context import Policy
+from longfic.books.passages.context import Policy
+from longfic.files.journal import Journal
 from longfic.models.letters import letter_question
 from longfic.models.specs import ModelSettings, open_model
 from longfic.progress import progress
-from longfic.runs.journal import Journal
 from longfic.runs.language import LanguageSystem
 from longfic.runs.systems import Cost, Settings
 from longfic.runs.task import Prompt, Row

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from longfic.books.retrieval import TfidfIndex
-from longfic.digests import draw
+from longfic.books.passages.retrieval import TfidfIndex
+from longfic.files.digests import draw
 from longfic.runs.task import Row
 
 _BREAK = re.compile(

@@ -11,8 +11,8 @@ from longfic.books.selection import select
 from longfic.data.builder import Builder, Config
 from longfic.data.parts import Part
 from longfic.registry import pick
-from longspan_qa import narrativeqa, novels, public_sets
-from longspan_qa.sources import sources
+from longspan_qa.sets import narrativeqa, novels, public_sets
+from longspan_qa.sets.sources import sources
 
 _TEXT = Value("string")
 _EVIDENCE = List({"start": Value("int64"), "end": Value("int64")})

@@ -9,19 +9,19 @@ from pathlib import Path
 from typing import Any
 
 from longfic.books.book import Book, Span
-from longfic.books.casts import read_cast
-from longfic.books.characters import Entity, find_entities
+from longfic.books.characters.casts import read_cast
+from longfic.books.characters.entities import Entity, find_entities
 from longfic.books.selection import Chosen
-from longfic.digests import digest, file_digest
 from longfic.errors import LongficError
-from longfic.runs.journal import Journal, Record, open_journal
+from longfic.files.digests import digest, file_digest
+from longfic.files.journal import Journal, Record, open_journal
 from longfic.runs.task import Prompt, Row
 from longspan_qa.asking import Asker, Case
 from longspan_qa.judging.prompts import support_prompt
 from longspan_qa.judging.records import SUPPORTED
-from longspan_qa.novels import ENDING
 from longspan_qa.overlap import token_f1
 from longspan_qa.questions import KINDS, Question, QuestionFile, names_in, questions_text
+from longspan_qa.sets.novels import ENDING
 from longspan_qa.task import LongspanTask, about
 
 FORMAT = "longfic-generation"

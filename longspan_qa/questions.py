@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from longfic.books.book import Span
-from longfic.books.cues import MAX_CUE_WORDS, contains, explain_miss, find_passage
-from longfic.books.labelfiles import Table, read_labels
+from longfic.books.passages.cues import MAX_CUE_WORDS, contains, explain_miss, find_passage
+from longfic.files.labels import Table, read_labels
 
 FORMAT = 1
 KINDS = ("arc", "cause", "consequence")

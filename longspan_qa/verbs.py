@@ -54,8 +54,8 @@ def check(
     show: Annotated[bool, Option("--show", help="Print each question with its passages.")] = False,
 ) -> None:
     """Verify all that a program can about question files."""
+    from longspan_qa.check import files_to_check, shown
     from longspan_qa.questions import check_questions, read_questions
-    from longspan_qa.review import files_to_check, shown
 
     found, questions, problems = files_to_check(flags.read_books(files)), 0, 0
     for book, path in found:
@@ -89,7 +89,7 @@ def generate(
     settings: ModelSettings,
 ) -> None:
     """Stage 1: have a model write questions about a book's main entities."""
-    from longfic.books.context import read_policy
+    from longfic.books.passages.context import read_policy
     from longfic.books.selection import select
     from longspan_qa.asking import Asker
     from longspan_qa.generating import Generation
@@ -135,7 +135,7 @@ def answer(
     settings: ModelSettings,
 ) -> None:
     """Stage 2: answer with each model and context. Each is an ordinary run, and one system to judge."""
-    from longfic.books.context import read_policy
+    from longfic.books.passages.context import read_policy
     from longfic.runs import running
     from longfic.runs.questions import open_questions
     from longfic.runs.systems import Settings
@@ -181,7 +181,7 @@ def judge(
     settings: ModelSettings,
 ) -> None:
     """Stage 3: have a model judge each answer alone, and each pair in both orders."""
-    from longfic.books.context import read_policy
+    from longfic.books.passages.context import read_policy
     from longspan_qa.asking import Asker
     from longspan_qa.judging.answers import gather_answers
     from longspan_qa.judging.judge import Judging

@@ -1,6 +1,6 @@
 task: dh_relations_asoif_doesnt_match
 tag: dh_relations
-class: !function longfic.runs.lm_eval_task.LongficTask
+class: !function longfic.harness.installed.LongficTask
 dataset_path: dh_relations
 dataset_name: asoif_doesnt_match
 output_type: multiple_choice

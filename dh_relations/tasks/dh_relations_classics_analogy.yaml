@@ -1,6 +1,6 @@
 task: dh_relations_classics_analogy
 tag: [dh_relations, dh_relations_letter]
-class: !function longfic.runs.lm_eval_task.LongficTask
+class: !function longfic.harness.installed.LongficTask
 dataset_path: dh_relations
 dataset_name: classics_analogy
 output_type: generate_until

@@ -1,6 +1,6 @@
 task: dh_relations_hp_doesnt_match_ngram
 tag: dh_relations
-class: !function longfic.runs.lm_eval_task.LongficTask
+class: !function longfic.harness.installed.LongficTask
 dataset_path: dh_relations
 dataset_name: hp_doesnt_match_ngram
 output_type: multiple_choice

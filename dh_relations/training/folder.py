@@ -10,7 +10,7 @@ from typing import Any
 
 from dh_relations.corpus import MIN_COUNT, read_corpus
 from dh_relations.training.recipes import Recipe, train
-from dh_relations.vector_files import write_vectors
+from dh_relations.vectors.files import write_vectors
 from longfic.books.book import Book
 from longfic.errors import LongficError
 

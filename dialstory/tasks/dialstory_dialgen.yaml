@@ -1,6 +1,6 @@
 task: dialstory_dialgen
 tag: dialstory
-class: !function longfic.runs.lm_eval_task.LongficTask
+class: !function longfic.harness.installed.LongficTask
 dataset_path: dialstory
 dataset_name: DialGen
 output_type: generate_until

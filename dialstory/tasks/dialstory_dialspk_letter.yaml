@@ -1,6 +1,6 @@
 task: dialstory_dialspk_letter
 tag: dialstory_letter
-class: !function longfic.runs.lm_eval_task.LongficTask
+class: !function longfic.harness.installed.LongficTask
 dataset_path: dialstory
 dataset_name: DialSpk
 output_type: generate_until

@@ -1,6 +1,6 @@
 task: dialstory_dialspk_zh
 tag: dialstory
-class: !function longfic.runs.lm_eval_task.LongficTask
+class: !function longfic.harness.installed.LongficTask
 dataset_path: dialstory
 dataset_name: DialSpk-zh
 output_type: multiple_choice

@@ -1,6 +1,6 @@
 task: gandalf_name2desc_rep
 tag: gandalf
-class: !function longfic.runs.lm_eval_task.LongficTask
+class: !function longfic.harness.installed.LongficTask
 dataset_path: gandalf
 dataset_name: Name2Desc-Rep
 output_type: multiple_choice

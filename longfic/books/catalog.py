@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from longfic.sources import Source
+from longfic.files.sources import Source
 
 SAMPLE = "sample"
-SAMPLE_DIR = Path(__file__).parent.parent / "sample"
+CATALOG_DIR = Path(__file__).parent.parent / "catalog"
+CASTS = CATALOG_DIR / "casts"
+SAMPLE_DIR = CATALOG_DIR / "sample"
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Entry:
 
 @cache
 def catalog() -> dict[str, Entry]:
-    with Path(__file__).with_name("catalog.tsv").open(encoding="utf-8", newline="") as file:
+    with (CATALOG_DIR / "catalog.tsv").open(encoding="utf-8", newline="") as file:
         return {
             row["id"]: Entry(
                 row["id"],

@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from longfic.books.book import Book
-from longfic.books.casts import read_cast
-from longfic.books.catalog import SAMPLE, SAMPLE_DIR, catalog
-from longfic.books.reading import read_book
-from longfic.digests import file_digest
+from longfic.books.catalog import CASTS, SAMPLE, SAMPLE_DIR, catalog
+from longfic.books.characters.casts import read_cast
+from longfic.books.reading.opening import read_book
 from longfic.errors import LongficError
+from longfic.files.digests import file_digest
 from longfic.progress import note
-from longfic.registry import benchmarks
 
 _BOOK_SUFFIXES = (".txt", ".md", ".markdown", ".html", ".htm", ".xhtml", ".epub")
 # Other label files lie beside a book as STEM.KIND.SUFFIX.
@@ -105,8 +104,8 @@ def _resolve(name: str) -> Iterator[Chosen]:
     if name.lower() == SAMPLE:
         yield Chosen(SAMPLE, cast=SAMPLE_DIR / "cast.toml")
     elif name in catalog():
-        shipped = (each.casts / f"{name}.toml" for each in benchmarks().values() if each.casts)
-        yield Chosen(name, cast=next((cast for cast in shipped if cast.is_file()), None))
+        shipped = CASTS / f"{name}.toml"
+        yield Chosen(name, cast=shipped if shipped.is_file() else None)
     elif not _exists(name):
         raise LongficError(
             f"{name!r} is not a catalog id, `sample`, a file or a folder. `longfic list books` has the ids."

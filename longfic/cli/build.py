@@ -21,7 +21,7 @@ def build(
     cluster: flags.ClusterFlag = None,
 ) -> None:
     """Write a benchmark as Parquet with a card, for datasets.load_dataset(OUT, CONFIG)."""
-    from longfic.data.export import export
+    from longfic.hub.export import export
     from longfic.workers import workers
 
     options = {"seed": seed, **flags.read_pairs(option)}

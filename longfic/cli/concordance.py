@@ -14,8 +14,8 @@ def concordance(
     most: Annotated[int, Option(min=1, help="Passages to show for each query.")] = 5,
 ) -> None:
     """Show the passages where cue words meet, closest first, to confirm a fact against the book."""
-    from longfic.books.cues import REACH, explain_miss, meetings
-    from longfic.books.reading import read_book
+    from longfic.books.passages.cues import REACH, explain_miss, meetings
+    from longfic.books.reading.opening import read_book
 
     text = read_book(book).text
     for query in queries:

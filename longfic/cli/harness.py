@@ -18,7 +18,7 @@ def harness(context: Context) -> None:
         raise missing_extra("harness", "This needs lm-eval")
     from lm_eval.__main__ import cli_evaluate
 
-    import longfic.harness  # noqa: F401
+    import longfic.harness.model  # noqa: F401
 
     arguments = context.args
     # lm_eval takes one folder of tasks. The user's own must stay where it is, for its modules and relative paths.

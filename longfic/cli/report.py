@@ -21,8 +21,8 @@ def report(
     max_errors: Annotated[int | None, Option(min=0, help="Errors a run on the page. Default: all.")] = None,
 ) -> None:
     """Write one self-contained HTML page: scores, rankings, and each error beside its evidence."""
-    from longfic.report.contents import gather
-    from longfic.report.writing import write_csv, write_page
+    from longfic.reports.contents import gather
+    from longfic.reports.writing import write_csv, write_page
 
     if out.suffix.lower() not in (".html", ".htm"):
         raise LongficError(f"--out names the page, so it must end in .html, not {out}.")

@@ -45,7 +45,7 @@ def run(
     settings: ModelSettings,
 ) -> None:
     """Score a model. Predictions are kept as they are made, and the same command resumes."""
-    from longfic.books.context import read_policy
+    from longfic.books.passages.context import read_policy
     from longfic.runs import running
     from longfic.runs.systems import Settings
     from longfic.workers import workers

@@ -23,7 +23,7 @@ def score(
     as_json: flags.JsonFlag = False,
 ) -> None:
     """Score stored runs again without the model, or a file of your own with the columns id and prediction."""
-    from longfic.runs.journal import journal_format
+    from longfic.files.journal import journal_format
     from longfic.runs.own_predictions import read_own_predictions
     from longfic.runs.questions import open_questions
     from longfic.runs.results import FORMAT, finished_run, run_files

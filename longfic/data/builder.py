@@ -10,12 +10,12 @@ from typing import Any, ClassVar
 import datasets
 
 from longfic.books.selection import Books, Chosen, select
-from longfic.cache import cache_dir
 from longfic.data.options import Option, read_options
 from longfic.data.parts import Part, Row, prepare
 from longfic.data.texts import Texts
-from longfic.digests import digest
 from longfic.errors import LongficError
+from longfic.files.cache import cache_dir
+from longfic.files.digests import digest
 from longfic.registry import pick
 
 

@@ -12,17 +12,17 @@ from uuid import uuid4
 from zipfile import BadZipFile, ZipFile
 
 from longfic.books.selection import Chosen
-from longfic.cache import cache_dir
-from longfic.digests import digest, file_digest
 from longfic.errors import LongficError
+from longfic.files.cache import cache_dir
+from longfic.files.digests import digest, file_digest
+from longfic.files.sources import Source
 from longfic.progress import progress
-from longfic.sources import Source
 from longfic.workers import spread
 
 Row = dict[str, Any]
 Tables = Mapping[tuple[str, str], Sequence[Row]]  # By config and split.
 
-_SHARED_RECIPE = ("books", "data/parts.py", "digests.py", "tables.py", "textfiles.py")
+_SHARED_RECIPE = ("books", "catalog", "data/parts.py", "files")
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from importlib.metadata import version
 
 from longfic.books.selection import select
 from longfic.data.configs import plan_splits
-from longfic.digests import digest
 from longfic.errors import LongficError
+from longfic.files.digests import digest
 from longfic.metric_paths import metric_names
 from longfic.registry import benchmarks, pick
 

@@ -11,9 +11,9 @@ from typing import Any
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, RepoFile, get_token
 from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
 
-from longfic.data.export import MANIFEST
-from longfic.digests import file_digest
 from longfic.errors import LongficError
+from longfic.files.digests import file_digest
+from longfic.hub.export import MANIFEST
 from longfic.hub.plan import Repo
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from longfic.data.copying import copy_modules, with_relative_imports
+from longfic.hub.copying import copy_modules, with_relative_imports
 from longfic.metric_paths import metric_path
 
 _PAGE = """<!doctype html>

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Protocol
 
-from longfic.books.context import Policy
+from longfic.books.passages.context import Policy
 from longfic.models.protocols import ContextTooLong, Tokenizer
 from longfic.runs.task import Prompt
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from typing import Any, NamedTuple
 
-from longfic.books.context import Excerpt, Excerpts, Policy
-from longfic.digests import digest
+from longfic.books.passages.context import Excerpt, Excerpts, Policy
 from longfic.errors import LongficError
+from longfic.files.digests import digest
 from longfic.models.letters import parse_letter
 from longfic.models.protocols import ChoiceRequest, GenerationRequest, Generator, Reply, Scorer
 from longfic.models.specs import ModelSettings, open_model

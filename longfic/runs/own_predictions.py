@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from longfic.digests import file_digest
 from longfic.errors import LongficError
+from longfic.files.digests import file_digest
+from longfic.files.tables import read_table
 from longfic.runs.questions import Questions
 from longfic.runs.results import Run
-from longfic.tables import read_table
 
 _COLUMNS = {"id": ("question id", "qid"), "prediction": ("predictions", "predicted", "pred", "output", "response")}
 

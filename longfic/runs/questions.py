@@ -8,8 +8,8 @@ from typing import Any
 from longfic.books.selection import Books
 from longfic.data.builder import Builder
 from longfic.data.options import Option
-from longfic.digests import digest
 from longfic.errors import LongficError
+from longfic.files.digests import digest
 from longfic.progress import note
 from longfic.registry import Benchmark, pick
 from longfic.runs.task import Row, Task

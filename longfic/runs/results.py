@@ -8,11 +8,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from longfic.digests import digest
 from longfic.errors import LongficError
+from longfic.files.digests import digest
+from longfic.files.journal import Record, journal_format, read_journal
 from longfic.progress import note
 from longfic.registry import find_benchmark
-from longfic.runs.journal import Record, journal_format, read_journal
 from longfic.runs.task import Row, Task
 
 FORMAT = "longfic-run"

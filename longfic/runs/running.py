@@ -5,12 +5,12 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any
 
-from longfic.books.context import Policy
+from longfic.books.passages.context import Policy
 from longfic.errors import LongficError
+from longfic.files.journal import open_journal, read_journal
 from longfic.models.specs import is_language_model
 from longfic.progress import note, progress
 from longfic.registry import pick
-from longfic.runs.journal import open_journal, read_journal
 from longfic.runs.language import LanguageSystem
 from longfic.runs.questions import Questions
 from longfic.runs.results import FORMAT, VERSION, Run, run_path

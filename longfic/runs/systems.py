@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
-from longfic.books.context import Excerpt, Excerpts, Policy
+from longfic.books.passages.context import Excerpt, Excerpts, Policy
 from longfic.data.options import Option
-from longfic.digests import file_digest
+from longfic.files.digests import file_digest
 from longfic.models.specs import ModelSettings
 from longfic.models.tokens import EstimatedTokens
 from longfic.runs.task import Baseline, Row, Task

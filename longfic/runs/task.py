@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from longfic.books.book import Span
-from longfic.digests import shuffled
+from longfic.files.digests import shuffled
 from longfic.models.letters import letter_question
 
 if TYPE_CHECKING:

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from longfic.books.selection import Chosen
-from longfic.digests import shuffled
 from longfic.errors import LongficError
+from longfic.files.digests import shuffled
+from longfic.files.journal import journal_format
 from longfic.registry import pick
-from longfic.runs.journal import journal_format
 from longfic.runs.own_predictions import read_own_predictions
 from longfic.runs.questions import Questions, open_questions
 from longfic.runs.results import FORMAT, Run, finished_run, run_files

@@ -7,9 +7,9 @@ from itertools import permutations
 from pathlib import Path
 from typing import Any
 
-from longfic.digests import digest
 from longfic.errors import LongficError
-from longfic.runs.journal import Record, open_journal, read_journal
+from longfic.files.digests import digest
+from longfic.files.journal import Record, open_journal, read_journal
 from longfic.runs.results import run_path
 from longfic.runs.task import Prompt, Row
 from longspan_qa.asking import Asker, Case

@@ -2,7 +2,7 @@
 
 import re
 
-from longfic.runs.journal import Record
+from longfic.files.journal import Record
 
 FORMAT = "longfic-verdicts"
 VERSION = 1

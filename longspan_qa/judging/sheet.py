@@ -5,10 +5,10 @@ from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from longfic.digests import digest, draw
 from longfic.errors import LongficError
-from longfic.runs.journal import open_journal
-from longfic.tables import write_sheet
+from longfic.files.digests import digest, draw
+from longfic.files.journal import open_journal
+from longfic.files.tables import write_sheet
 
 if TYPE_CHECKING:  # `rank` reads sheets, and need not load datasets for that.
     from longspan_qa.judging.answers import Answered

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from longfic.errors import LongficError
-from longfic.runs.journal import read_journal
+from longfic.files.journal import read_journal
+from longfic.files.tables import MissingColumns, read_table
 from longfic.stats.verdicts import normalize_verdict
-from longfic.tables import MissingColumns, read_table
 from longspan_qa.judging.sheet import KEY_ENDING, KEY_FORMAT, KEY_VERSION, VERDICT_COLUMN
 from longspan_qa.ranking.verdicts import PEOPLE, Mark, Verdict, Verdicts, folded, longer_side
 

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from longfic.errors import LongficError
-from longfic.runs.journal import Record, journal_format, read_journal
-from longfic.sources import fetch
+from longfic.files.journal import Record, journal_format, read_journal
+from longfic.files.sources import fetch
 from longspan_qa.judging.records import FORMAT, VERSION, verdict_of
 from longspan_qa.judging.sheet import KEY_FORMAT
 from longspan_qa.ranking.own_files import read_own_file
 from longspan_qa.ranking.verdicts import Mark, Verdict, Verdicts, folded, longer_side
-from longspan_qa.sources import sources
+from longspan_qa.sets.sources import sources
 
 # Published human verdicts, by the name that stands for them and their data set in sources.tsv.
 PUBLIC = {"squality": "squality_ratings", "llmfao": "llmfao"}

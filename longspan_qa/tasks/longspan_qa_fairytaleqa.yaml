@@ -1,6 +1,6 @@
 task: longspan_qa_fairytaleqa
 tag: longspan_qa
-class: !function longfic.runs.lm_eval_task.LongficTask
+class: !function longfic.harness.installed.LongficTask
 dataset_path: longspan_qa
 dataset_name: fairytaleqa
 output_type: generate_until

@@ -1,5 +1,5 @@
 task: longspan_qa_narrativeqa
-class: !function longfic.runs.lm_eval_task.LongficTask
+class: !function longfic.harness.installed.LongficTask
 dataset_path: longspan_qa
 dataset_name: narrativeqa
 output_type: generate_until

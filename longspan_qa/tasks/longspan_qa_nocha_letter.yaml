@@ -1,5 +1,5 @@
 task: longspan_qa_nocha_letter
-class: !function longfic.runs.lm_eval_task.LongficTask
+class: !function longfic.harness.installed.LongficTask
 dataset_path: longspan_qa
 dataset_name: nocha
 output_type: generate_until

@@ -5,8 +5,8 @@ from typing import Any
 import datasets
 import evaluate
 
-from longfic.evaluate_metric import InMemoryMetric
 from longfic.stats.dialogue import dialogue_generation
+from longfic.stats.evaluate_metric import InMemoryMetric
 
 _INPUTS = """
 Args:

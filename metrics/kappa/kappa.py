@@ -6,8 +6,8 @@ import datasets
 import evaluate
 
 from longfic.errors import LongficError
-from longfic.evaluate_metric import InMemoryMetric
 from longfic.stats.agreement import cohen_kappa, rater_agreement
+from longfic.stats.evaluate_metric import InMemoryMetric
 
 _INPUTS = """
 Args:

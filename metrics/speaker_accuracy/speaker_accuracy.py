@@ -5,7 +5,7 @@ from typing import Any
 import datasets
 import evaluate
 
-from longfic.evaluate_metric import InMemoryMetric
+from longfic.stats.evaluate_metric import InMemoryMetric
 from longfic.stats.speakers import speaker_accuracy
 
 _INPUTS = """

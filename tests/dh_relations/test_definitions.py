@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dh_relations.definitions import Group, Section, generate, read_definitions
 from dh_relations.items import Item, faults
-from dh_relations.question_files import format_questions, parse_questions
+from dh_relations.sets.definitions import Group, Section, generate, read_definitions
+from dh_relations.sets.question_files import format_questions, parse_questions
 from longfic import LongficError
 
 INTRUDERS = " ".join(f"x{index}" for index in range(20))

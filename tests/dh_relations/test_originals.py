@@ -5,11 +5,11 @@ from pathlib import PurePosixPath
 import pytest
 
 import longfic
-from dh_relations.definitions import generate, read_definitions
 from dh_relations.items import ANALOGY
 from dh_relations.kinds import CONFIGS
-from dh_relations.originals import definition_name, original_items, read_counts, sources
-from longfic.sources import fetch
+from dh_relations.sets.definitions import generate, read_definitions
+from dh_relations.sets.originals import definition_name, original_items, read_counts, sources
+from longfic.files.sources import fetch
 
 # Rows, sections, rows that repeat a term, exact duplicates.
 SIZES = {

@@ -7,10 +7,10 @@ import longfic
 from dh_relations.corpus import MIN_COUNT, count_terms, join_phrases, read_corpus
 from dh_relations.items import faults
 from dh_relations.kinds import CONFIGS
-from dh_relations.sets import CLASSICS_BOOKS, shipped_set
-from longfic.books.casts import read_cast
+from dh_relations.sets.sources import CLASSICS_BOOKS, shipped_set
 from longfic.books.catalog import SAMPLE_DIR
-from longfic.digests import digest
+from longfic.books.characters.casts import read_cast
+from longfic.files.digests import digest
 
 CLASSICS = {
     "classics_analogy": (5408, 17, "c281005d"),

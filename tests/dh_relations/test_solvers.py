@@ -7,8 +7,9 @@ from gensim.models import FastText
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dh_relations import analogies, intruders, solve_analogies, solve_doesnt_match
-from dh_relations.answers import answer_rows
+from dh_relations import solve_analogies, solve_doesnt_match
+from dh_relations.vectors import analogies, intruders
+from dh_relations.vectors.answers import answer_rows
 from longfic import LongficError
 
 

@@ -7,7 +7,7 @@ from gensim.models.fasttext import save_facebook_model
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dh_relations.vector_files import read_vectors, write_vectors
+from dh_relations.vectors.files import read_vectors, write_vectors
 from longfic import LongficError
 
 WORDS = ["the", "Zoë", "1851", "红楼", "no\u00a0break"]

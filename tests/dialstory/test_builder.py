@@ -8,11 +8,11 @@ from scipy.stats import binomtest
 
 import longfic
 from dialstory.builder import DialStory, split_of
-from dialstory.corpora import pdnc_splits, read_pdnc
-from dialstory.speakers import WEIGHTS
+from dialstory.labelling.corpora import pdnc_splits, read_pdnc
+from dialstory.labelling.speakers import WEIGHTS
 from longfic.books.catalog import catalog
+from longfic.books.characters.speech import find_turns
 from longfic.books.selection import Chosen
-from longfic.books.speech import find_turns
 from longfic.stats.dialogue import TOKEN
 
 

@@ -2,11 +2,11 @@ from collections import Counter
 
 import pytest
 
-from dialstory.audit import count_characters, count_speakers, count_turns
-from dialstory.corpora import pdnc_splits, read_litbank, read_pdnc, read_red_chamber
-from dialstory.speakers import attribute
+from dialstory.labelling.corpora import pdnc_splits, read_litbank, read_pdnc, read_red_chamber
+from dialstory.labelling.measuring import count_characters, count_speakers, count_turns
+from dialstory.labelling.speakers import attribute
 from longfic.books.book import Book
-from longfic.books.characters import find_characters
+from longfic.books.characters.entities import find_characters
 
 SCENE = """Miss Crane came down to the ferry, where Mr. Marsh was mending a net.
 

@@ -6,10 +6,11 @@ import lm_eval
 import pytest
 from lm_eval.tasks import TaskManager
 
-from dialstory import baselines, ranker
+from dialstory import baselines
 from dialstory.benchmark import BENCHMARK
 from dialstory.builder import DialStory
-from dialstory.corpora import pdnc_splits
+from dialstory.labelling.corpora import pdnc_splits
+from dialstory.learned import ranker
 from dialstory.prompts import read_turns
 from dialstory.task import DialStoryTask
 from longfic import LongficError

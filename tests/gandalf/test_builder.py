@@ -7,11 +7,11 @@ import pytest
 import longfic
 from gandalf.builder import Gandalf
 from gandalf.descriptions import describe, names_in
-from gandalf.names import shipped_names
-from gandalf.replacing import Replacer
-from longfic.books.casts import read_cast
 from longfic.books.catalog import SAMPLE_DIR
-from longfic.digests import digest
+from longfic.books.characters.casts import read_cast
+from longfic.books.renaming.names import shipped_names
+from longfic.books.renaming.replacing import Replacer
+from longfic.files.digests import digest
 
 CAST = read_cast(SAMPLE_DIR / "cast.toml")
 OWNER = {each.text: each for each in describe(CAST)}

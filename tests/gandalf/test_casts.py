@@ -2,13 +2,13 @@
 
 import pytest
 
-from gandalf.benchmark import CASTS
 from gandalf.builder import Gandalf
 from gandalf.descriptions import describe
 from gandalf.review import review
-from longfic.books.casts import read_cast
+from longfic.books.catalog import CASTS
+from longfic.books.characters.casts import read_cast
 from longfic.books.selection import select
-from longfic.digests import digest
+from longfic.files.digests import digest
 
 BOOKS = sorted((path.stem for path in CASTS.glob("*.toml")), key=int)
 

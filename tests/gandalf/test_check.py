@@ -2,9 +2,9 @@ import pytest
 
 from gandalf.check import check_cast
 from gandalf.descriptions import describe
-from gandalf.wordnet import ordinary_words
 from longfic import LongficError
-from longfic.books.casts import read_cast
+from longfic.books.characters.casts import read_cast
+from longfic.books.characters.wordnet import ordinary_words
 
 TEXT = "Odo Marsh lost his ferry in the flood. Ida Crane was his niece, and Wat Hume her rival at chess."
 CAST = """format = 1

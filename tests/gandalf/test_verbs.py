@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from longfic.books.casts import read_cast
 from longfic.books.catalog import SAMPLE_DIR
+from longfic.books.characters.casts import read_cast
 from tests.chat_server import chat_server, prompt
 
 STORY = SAMPLE_DIR / "story.txt"

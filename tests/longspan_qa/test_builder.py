@@ -4,7 +4,7 @@ import pytest
 import longfic
 from longfic import LongficError
 from longfic.books.catalog import SAMPLE_DIR
-from longfic.books.cues import contains
+from longfic.books.passages.cues import contains
 from longspan_qa.builder import LongspanQa
 from longspan_qa.questions import read_questions
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from longfic.runs.journal import read_journal
+from longfic.files.journal import read_journal
 from longspan_qa.generating import parse_question
 from longspan_qa.questions import read_questions
 from tests.chat_server import chat_server, completion, error, prompt

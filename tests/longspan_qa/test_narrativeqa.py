@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import longfic
-from longspan_qa.narrativeqa import REPO, REVISION, question_tables
+from longspan_qa.sets.narrativeqa import REPO, REVISION, question_tables
 
 
 def upstream_row(book, question, *answers):

@@ -9,7 +9,7 @@ import pytest
 from huggingface_hub import HfApi
 
 import longfic
-from longfic.data.export import MANIFEST
+from longfic.hub.export import MANIFEST
 from longfic.hub.plan import Repo
 from longfic.hub.publishing import prepare_repo, publish
 from longfic.metric_paths import metric_names

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from longfic.sources import Source, fetch
+from longfic.files.sources import Source, fetch
 from longfic.stats.agreement import cohen_kappa, rater_agreement
 from longfic.stats.bradley_terry import bradley_terry
 

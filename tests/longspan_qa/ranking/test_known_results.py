@@ -6,8 +6,8 @@ import choix
 import pandas as pd
 import pytest
 
-from longfic.sources import Source, fetch
-from longspan_qa.sources import sources
+from longfic.files.sources import Source, fetch
+from longspan_qa.sets.sources import sources
 from tests.longfic.stats.test_published_values import GOLDEN, JUDGES, LLMBAR
 
 pytestmark = pytest.mark.usefixtures("mirror")

@@ -1,0 +1,1 @@
+"""Answering items with word vectors."""

@@ -1,0 +1,1 @@
+"""Finding who speaks each turn, by program or from corpora that people have labelled."""

@@ -1,0 +1,88 @@
+"""Cutting the story out of a catalog book. The files are pinned, so `bounds.tsv` can point into them by line."""
+
+import csv
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from longfic.books.catalog import CATALOG_DIR
+from longfic.books.reading.paragraphs import blocks, is_chinese_heading, split_at_indents, unwrap
+
+_REST_OF_BLOCK = r".*(?:\n[^\S\n]*\S.*)*"
+# What stands amid the story and is not story. Each is cut only from the books that name it in `bounds.tsv`, since
+# in another book the same marks may be the author's.
+_CUTS = {
+    "pictures": r"\[(?:Ill+ustration|Picture)[^\]]*\]",
+    "braced-pictures": r"\{[^{}]*\.jpg\}",
+    "picture-numbers": r"\n[^\S\n]*\d+m?[^\S\n]*(?=\n)",
+    "enlarge-links": r"Enlarge(?=\n)",
+    "html": r' ?<(?:a\s+href="#linknote[^>]*>\d+</a>|BR>)',
+    "drop-capitals": r"\|(?<=\n\|)",
+    "rules": r"-{20,}",
+    "footnotes": r"\[Footnote\b(?:[^\[\]]|\[[^\]]*\])*\]",
+    "note-numbers": r" ?(?:\[\d+\]|\{\d+\}|〔\s*\d+\s*〕)",
+    "glued-note-numbers": r"[1-9](?<=[a-zé.,;!?”’\"_]\d)(?<!\d[.,]\d)(?<!\s[’_\"]\d)(?<!\s_\"\d)\d?(?!\w|[,.]\d)",
+    # A starred note, or the star that calls it, unless that is one of a row of stars.
+    "starred-notes": rf"\n\n *(?:\[\*\]|\*+) *[^\s*]{_REST_OF_BLOCK}|\[\*\]"
+    r"| ?\*(?<![\s*] \*)(?<!\*\*)(?<!\n\*)\*?(?! *\*)(?: ?\(\d\))?",
+    # A page number, or a picture with its caption in capitals.
+    "page-marks": r"\n(?:\d* *(?:Full page l|L)ine-[Aa]rt [Dd]rawing.*"
+    r"(?:\s*\n +[^a-z\n]*[A-Z][^a-z\n]*(?=\n))*|\d+\b)",
+}
+_CUT = "\0"
+_MAX_TITLE_CHARACTERS = 70
+
+
+@dataclass(frozen=True)
+class Bounds:
+    lines: tuple[tuple[int, int], ...]  # the story's stretches, counted from 1, both ends included
+    cuts: tuple[re.Pattern[str], ...]
+    headings: re.Pattern[str] | None
+
+
+@cache
+def _rows() -> dict[str, dict[str, str]]:
+    with (CATALOG_DIR / "bounds.tsv").open(encoding="utf-8", newline="") as file:
+        return {row["id"]: row for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE, restval="")}
+
+
+def bounds_of(book_id: str) -> Bounds:
+    row = _rows()[book_id]
+    return Bounds(
+        tuple((int(first), int(last)) for first, last in re.findall(r"(\d+)-(\d+)", row["lines"])),
+        tuple(re.compile(_CUTS.get(cut, cut)) for cut in row["cuts"].split()),
+        re.compile(row["headings"]) if row["headings"] else None,
+    )
+
+
+def story_paragraphs(raw: str, bounds: Bounds, *, unspaced: bool) -> list[str]:
+    lines = raw.split("\n")
+    text = "\n\n".join("\n".join(lines[first - 1 : last]) for first, last in bounds.lines)
+    text = f"\n{text}\n"
+    for cut in bounds.cuts:
+        text = cut.sub(
+            lambda match: ("\n\n" if match[0].startswith("\n\n") else "\n" if match[0][0] == "\n" else "") + _CUT, text
+        )
+    pieces = blocks(text)
+    if unspaced:
+        pieces = [piece for block in pieces for piece in split_at_indents(block)]
+
+    paragraphs: list[str] = []
+    interrupted = False
+    for piece in pieces:
+        # The Chinese files also break paragraphs in mid-sentence for no reason.
+        interrupted |= unspaced or piece.startswith(_CUT)
+        if paragraph := unwrap(piece.replace(_CUT, ""), unspaced=unspaced):
+            if interrupted and paragraphs and _runs_on(paragraphs[-1], paragraph):
+                paragraph = unwrap(f"{paragraphs.pop()}\n{paragraph}", unspaced=unspaced)
+            paragraphs.append(paragraph)
+            interrupted = False
+    return paragraphs
+
+
+def _runs_on(before: str, after: str) -> bool:
+    """Whether a picture or a page break stood in the middle of a sentence."""
+    words = before.split()
+    is_title = len(before) <= _MAX_TITLE_CHARACTERS and sum(word[0].islower() for word in words) * 2 <= len(words)
+    unfinished = before[-1].isalpha() and not before[-1].isupper() and not is_title
+    return (after[0].islower() or unfinished) and not is_chinese_heading(after)

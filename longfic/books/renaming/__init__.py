@@ -1,0 +1,1 @@
+"""Giving a book's characters new names."""

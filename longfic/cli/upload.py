@@ -1,0 +1,59 @@
+"""`python upload.py`."""
+
+import json
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+
+from longfic.cli import flags
+
+
+def upload(
+    namespace: Annotated[str, typer.Option(help="The Hub user or organisation that will own the repos.")],
+    only: Annotated[list[str] | None, typer.Option(help="Data sets and metrics, such as gandalf,kappa.")] = None,
+    private: Annotated[bool, typer.Option("--private", help="Create private repos.")] = False,
+    include_unlicensed: Annotated[
+        bool, typer.Option("--include-unlicensed", help="Publish data from sources that state no licence.")
+    ] = False,
+    books: flags.BooksFlag = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the plan. Needs no network or token.")] = False,
+    jobs: flags.JobsFlag = 1,
+) -> None:
+    """Build the data sets and the metrics' Spaces, and publish each in one commit."""
+    from longfic.hub.export import FORMAT, MANIFEST, export
+    from longfic.hub.plan import describe, plan
+    from longfic.hub.publishing import open_hub, prepare_repo, publish
+    from longfic.hub.spaces import write_space
+    from longfic.registry import find_benchmark
+    from longfic.workers import workers
+
+    chosen, with_unlicensed = flags.read_books(books), private or include_unlicensed
+    repos = plan(namespace, only or (), chosen, with_unlicensed=with_unlicensed)
+    print("\n".join(line for repo in repos for line in describe(repo, private=private)), flush=True)
+    if dry_run:
+        return
+    api = open_hub()
+    with workers(jobs):
+        for repo in repos:
+            prepare_repo(api, repo, private=private)
+        for repo in repos:
+            with TemporaryDirectory() as scratch:
+                folder = Path(scratch)
+                if repo.kind == "dataset":
+                    export(find_benchmark(repo.name), folder, chosen, with_unlicensed=with_unlicensed)
+                else:
+                    write_space(repo.name, repo.id, folder)
+                    files = sorted(path.name for path in folder.iterdir())
+                    (folder / MANIFEST).write_text(json.dumps({**FORMAT, "files": files}, indent=1))
+                outcome = "published" if publish(api, repo, folder) else "unchanged"
+            print(f"{repo.id}: {outcome}, {repo.tag}", flush=True)
+
+
+def main() -> None:
+    from longfic.cli import run_app
+
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+    app.command()(upload)
+    run_app(app, "upload.py")

@@ -1,0 +1,1 @@
+"""Files of every kind: text, tables, sheets, journals, pinned downloads and digests. It knows nothing of books."""

@@ -1,0 +1,48 @@
+import datasets
+import pytest
+
+import longfic
+from longfic.hub import export as exporting
+
+
+def test_stock_load_dataset_reads_every_config_also_streaming(longfic_command, tmp_path, monkeypatch):
+    monkeypatch.setattr(exporting, "_GROUP_BYTES", 20_000)
+    monkeypatch.setattr(exporting, "_SHARD_BYTES", 30_000)
+    assert longfic_command("build", "gandalf", "--out", "data", "--books", "sample").code == 0
+    folder = str(tmp_path / "data")
+    assert len(list((tmp_path / "data" / "Name2Desc").glob("test-*"))) > 1
+    assert len(datasets.get_dataset_config_names(folder)) == 6
+    for config, split in (("Name2Desc", "test"), ("Desc2Name-Rep", "level_3"), ("books-Rep", "test")):
+        ours = longfic.load("gandalf", config, split=split, books=["sample"])
+        theirs = datasets.load_dataset(folder, config, split=split)
+        assert (theirs.features, theirs.to_list()) == (ours.features, ours.to_list())
+        assert list(datasets.load_dataset(folder, config, split=split, streaming=True)) == ours.to_list()
+    assert f"`level_3` {len(longfic.load('gandalf', 'Name2Desc', split='level_3', books='sample'))}" in (
+        tmp_path / "data" / "README.md"
+    ).read_text("utf-8")
+
+
+def test_building_again_replaces_only_its_own_files_and_is_not_hidden_by_the_cache(longfic_command, tmp_path):
+    def build(*flags):
+        assert longfic_command("build", "gandalf", "--out", "data", "--books", "sample", *flags).code == 0
+        return datasets.load_dataset(str(tmp_path / "data"), "books-Rep", split="test")[0]["renaming"]
+
+    first = build()
+    (tmp_path / "data" / "notes.txt").write_text("mine")
+    assert build("--seed", 1, "--config", "desc2name_rep") != first
+    assert (tmp_path / "data" / "notes.txt").read_text() == "mine"
+    assert not list((tmp_path / "data").glob("Name2Desc/*"))
+
+
+def test_someone_elses_readme_is_not_overwritten(longfic_command, tmp_path):
+    (tmp_path / "README.md").write_text("mine")
+    assert "did not write" in longfic_command("build", "gandalf", "--out", ".", "--books", "sample").error()
+    assert (tmp_path / "README.md").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [(("--option", "gender=swap", "--config", "Desc2Name"), "applies only to"), (("--option", "swap"), "NAME=VALUE")],
+)
+def test_an_option_is_never_ignored(longfic_command, flags, message):
+    assert message in longfic_command("build", "gandalf", "--out", "data", "--books", "sample", *flags).error()
