@@ -95,7 +95,7 @@ class RelationsBuilder(Builder):
 
 def _joined(corpora: Mapping[str, Sequence[Chosen]]) -> dict[str, Any]:
     if not all(corpora.values()):
-        raise LongficError("This model needs the text that the definitions are about. Name it with --books.")
+        raise LongficError("This model needs the text that the definitions are about. Name it with `books=`.")
     texts = [BOOK_BREAK.join(book.read().text for book in books) for books in corpora.values()]
     return {"test": datasets.Dataset.from_dict({"book_id": list(corpora), "text": texts})}
 
@@ -107,8 +107,8 @@ def _book_part(book: Chosen, shared: tuple[object, ...]) -> Part:
         return Part(_from_cast, (*shared, book, book.cast))
     beside = f"put {book.file.stem}.{LABELS} beside it, " if book.file else ""
     raise LongficError(
-        f"Book {book.id} has no relations. Give its cast to --books, {beside}or name a definition file with "
-        "--option definitions=FILE. Without --books you get the `classics` set."
+        f"Book {book.id} has no relations. Give its cast to `books=`, {beside}or name a definition file with "
+        '`option={"definitions": FILE}`. Without `books=` you get the `classics` set.'
     )
 
 

@@ -41,7 +41,7 @@ class RelationsTask(Task):
         if CONFIGS[self.config].series != CLASSICS and spec.lower() in (recipe.name.lower() for recipe in RECIPES):
             raise LongficError(
                 f"The text of {self.config} is in copyright, so {spec} cannot be trained on it here. Train on your own "
-                "copy with `longfic dh_relations train`, and give --model vectors:PATH."
+                'copy with `longfic dh_relations train`, and give `model="vectors:PATH"`.'
             )
         return own_system(spec, CONFIGS[self.config], settings)
 

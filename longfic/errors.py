@@ -4,7 +4,8 @@
 class LongficError(ValueError):
     """Bad input or a missing resource. The message names the cause and the way out.
 
-    The command line prints the message without a traceback.
+    A message, like a note, names an argument as Python spells it: `limit=`, `books="sample"` or
+    `option={"gender": "swap"}`, in backticks. The command line prints these as its flags, and no traceback.
     """
 
 

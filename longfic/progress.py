@@ -1,16 +1,19 @@
-"""Progress and notes, on standard error so that standard output holds results alone."""
+"""Notes and progress for the user. Both go through the logger `longfic`, but for a bar on a terminal."""
 
+import logging
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+LOG = logging.getLogger("longfic")
 _QUIET_SECONDS = 1.0
 _LOG_SECONDS = 15.0
 
 
 def note(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    """Tell the user something that does not stop the work. Python shows it unless logging is set up otherwise."""
+    LOG.warning(message)
 
 
 @contextmanager
@@ -19,7 +22,7 @@ def progress(
 ) -> Iterator[Callable[[int], object]]:
     """Yield a function that advances a bar by some steps. Work that ends within a second shows nothing.
 
-    Where standard error is a log rather than a terminal, a plain line is written now and then.
+    Where standard error is a log rather than a terminal, a plain line is logged now and then, as INFO.
     """
     if sys.stderr.isatty():
         from tqdm import tqdm
@@ -42,7 +45,7 @@ def progress(
         nonlocal done, due
         done += steps
         if time.monotonic() >= due:
-            note(f"{description}: {done:,}" + (f" of {total:,}" if total else ""))
+            LOG.info(f"{description}: {done:,}" + (f" of {total:,}" if total else ""))
             due = time.monotonic() + _LOG_SECONDS
 
     yield advance

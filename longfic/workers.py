@@ -51,9 +51,9 @@ def has_workers() -> bool:
 def workers(jobs: int = 1, cluster: str | None = None) -> Iterator[None]:
     """Within this, `spread` uses so many processes, or the Dask scheduler at that address."""
     if not 1 <= jobs <= MAX_JOBS:
-        raise LongficError(f"--jobs must be from 1 to {MAX_JOBS}, not {jobs}.")
+        raise LongficError(f"`jobs=` must be from 1 to {MAX_JOBS}, not {jobs}.")
     if cluster and jobs > 1:
-        raise LongficError("Give --jobs or --cluster, not both: a cluster has its own number of workers.")
+        raise LongficError("Give `jobs=` or `cluster=`, not both: a cluster has its own number of workers.")
     with _dask(cluster) if cluster else _local(jobs) as pool:
         token = _POOL.set(pool)
         try:
@@ -88,7 +88,7 @@ def spread(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterato
         except BrokenProcessPool:
             if (deaths := deaths + 1) > _RESTARTS:
                 raise LongficError(
-                    "Workers keep dying, perhaps for lack of memory. Finished books are kept: use fewer --jobs."
+                    "Workers keep dying, perhaps for lack of memory. Finished books are kept: use fewer `jobs=`."
                 ) from None
             note("A worker died. The unfinished books start again.")
             waiting += running.values()
@@ -125,7 +125,7 @@ def _dask(address: str) -> Iterator[_Pool]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
-        raise missing_extra("cluster", "--cluster needs Dask") from None
+        raise missing_extra("cluster", "`cluster=` needs Dask") from None
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

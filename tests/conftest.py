@@ -28,6 +28,14 @@ elif not _MIRROR:
     os.environ["LONGFIC_MIRROR"] = f"{_scratch.name}/no-mirror"
 
 
+@pytest.fixture(autouse=True)
+def printed_notes():
+    """Notes reach standard error in every test, as they do on the command line."""
+    from longfic.cli.notes import print_notes
+
+    print_notes()
+
+
 @pytest.fixture(scope="session")
 def mirror():
     """For tests on real data."""

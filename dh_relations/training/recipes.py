@@ -57,7 +57,7 @@ def train(corpus: Corpus, recipe: Recipe, *, seed: int = 0, workers: int = 1) ->
         fit = _fit_gensim if recipe.settings else _factorise
         matrix = fit(corpus, kept, recipe, seed, workers, advance)
     if not np.isfinite(matrix).all():
-        raise LongficError(f"{recipe.name} diverged on this text. Try another --seed.")
+        raise LongficError(f"{recipe.name} diverged on this text. Try another `seed=`.")
 
     from gensim.models import KeyedVectors
 

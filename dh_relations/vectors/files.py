@@ -95,7 +95,7 @@ def _read_pickle(path: Path, allowed: bool) -> "KeyedVectors":
     if not allowed:
         raise LongficError(
             f"{path} is a pickle, as gensim's own files are, and opening one can run any code. "
-            "If you trust it, add --model-option allow_pickle=true to `run`, or --allow-pickle to `analyse`."
+            'If you trust it, add `model_option={"allow_pickle": True}` to `run`, or --allow-pickle to `analyse`.'
         )
     try:
         model = KeyedVectors.load(str(path.absolute()))

@@ -31,13 +31,13 @@ _ENCODED_AT_ONCE = 1024
 def own_system(spec: str, kind: Kind, settings: Settings) -> System | None:
     prefix, colon, name = spec.partition(":")
     if not colon and Path(spec).suffix:
-        raise LongficError(f"For a file of word vectors, give --model vectors:{spec}.")
+        raise LongficError(f'For a file of word vectors, give `model="vectors:{spec}"`.')
     if not colon or prefix.lower() not in ("vectors", "sentences"):
         return None
     if not name.strip():
         raise LongficError(f"{spec!r} names no model. Give vectors:PATH or sentences:NAME_OR_PATH.")
     if settings.answer_by or (settings.context and settings.context.kind != "none"):
-        raise LongficError(f"--context and --answer-by do not apply to the model {spec}.")
+        raise LongficError(f"`context=` and `answer_by=` do not apply to the model {spec}.")
     if prefix.lower() == "sentences":
         read_options("sentences", {}, settings.model_options)
         return SentenceSystem(name, kind, **settings.model.given(spec, ("revision", "device")))
@@ -82,7 +82,7 @@ class VectorSystem:
         if not self.ignore_case and lower > len(terms) / 10:
             note(
                 f"{self.path.name} has {lower:,} terms in lower case only. "
-                "To find them, add --model-option ignore_case=true to `run`, or --ignore-case to `analyse`."
+                'To find them, add `model_option={"ignore_case": True}` to `run`, or --ignore-case to `analyse`.'
             )
 
     def cost(self, rows: Sequence[Row], text: str) -> Cost:

@@ -31,7 +31,7 @@ class TrainedSystem:
     def of(cls, name: str, config: str, settings: Settings) -> "TrainedSystem":
         settings.model.given(name)
         if settings.answer_by:
-            raise LongficError(f"--answer-by does not apply to the baseline {name}.")
+            raise LongficError(f"`answer_by=` does not apply to the baseline {name}.")
         return cls(name, config, read_options(name, {"train": ""}, settings.model_options)["train"])
 
     @property

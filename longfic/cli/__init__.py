@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 
+from longfic.cli.notes import print_notes
 from longfic.errors import LongficError
 from longfic.progress import note
 
@@ -14,6 +15,7 @@ def main() -> None:
 
 
 def run_app(app: Callable[..., object], name: str) -> None:
+    print_notes()
     try:
         app(prog_name=name)
     except (LongficError, OSError) as error:

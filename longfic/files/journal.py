@@ -56,11 +56,11 @@ def open_journal(path: Path, header: Mapping[str, Any]) -> Iterator[Journal]:
         raise LongficError(f"Another process is writing {path}. Wait for it, or stop it.") from None
     except OSError as error:
         lock.release()
-        raise LongficError(f"Cannot write {path}: {error.strerror}. Choose another folder with --out.") from None
+        raise LongficError(f"Cannot write {path}: {error.strerror}. Choose another folder with `out=`.") from None
     try:
         stored, records, length = _read(path, header["format"], header["version"])
         if stored is not None and stored.get("signature") != json.loads(json.dumps(header["signature"])):
-            raise LongficError(f"{path} was made with other settings, so it is not reused. Move it, or use --out.")
+            raise LongficError(f"{path} was made with other settings, so it is not reused. Move it, or use `out=`.")
         file.truncate(length)
         if length and not _ends_line(path):
             file.write(b"\n")

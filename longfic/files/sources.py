@@ -18,7 +18,7 @@ _TIMEOUT_SECONDS = 30
 _CHUNK_BYTES = 1 << 16
 _WAY_OUT = (
     f"Set LONGFIC_MIRROR to a folder or URL that holds the files of {UPSTREAM} as OWNER/REPO/COMMIT/PATH, "
-    "or work offline on the built-in story with --books sample."
+    'or work offline on the built-in story with `books="sample"`.'
 )
 
 

@@ -74,11 +74,11 @@ class Chat:
                     continue
                 return self._refusal(status, body)
             except openai.APITimeoutError:
-                raise self._error(f"timed out. Raise --timeout or lower --concurrency. {_RESUME}") from None
+                raise self._error(f"timed out. Raise `timeout=` or lower `concurrency=`. {_RESUME}") from None
             except openai.APIConnectionError as error:
                 cause = self._shown(str(error.__cause__ or error))
                 raise self._error(
-                    f"can't be reached ({cause}). Check that it runs, and --base-url. {_RESUME}"
+                    f"can't be reached ({cause}). Check that it runs, and `base_url=`. {_RESUME}"
                 ) from None
             return self._read(body)
 
@@ -107,7 +107,7 @@ class Chat:
                 return _completion(data)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             sent = f"something other than a chat completion: {self._shown(body)!r}" if body.strip() else "an empty body"
-            raise self._error(f"sent {sent}. Check --base-url, which usually ends in /v1.") from None
+            raise self._error(f"sent {sent}. Check `base_url=`, which usually ends in /v1.") from None
         return self._refusal(200, body)  # Gateways report errors this way.
 
     def _refusal(self, status: int, body: str) -> Completion:
@@ -121,18 +121,18 @@ class Chat:
         if status != 429 and _TOO_LONG.search(body):
             raise ContextTooLong(
                 f"A request is too long for {self.model}. The server said: {said!r}. "
-                "Choose a shorter --context, such as head:N or retrieve:N."
+                "Choose a shorter `context=`, such as head:N or retrieve:N."
             ) from None
         if status == 429:
-            fix = f"Lower --concurrency, or check your quota. {_RESUME}"
+            fix = f"Lower `concurrency=`, or check your quota. {_RESUME}"
         elif status >= 500 or status in (200, 408, 409):
             fix = _RESUME
         elif status == 413:
-            fix = "Choose a shorter --context, or raise the server's limit on the size of a request."
+            fix = "Choose a shorter `context=`, or raise the server's limit on the size of a request."
         elif status == 403:
             fix = f"Check that OPENAI_API_KEY may use {self.model!r}."
         else:
-            fix = f"Check that it serves a model named {self.model!r}, and --base-url, which usually ends in /v1."
+            fix = f"Check that it serves a model named {self.model!r}, and `base_url=`, which usually ends in /v1."
         raise self._error(f"failed (HTTP {status}{f': {said!r}' if said else ''}). {fix}") from None
 
     def _shown(self, text: str) -> str:

@@ -38,7 +38,7 @@ class Endpoint:
         except ImportError:
             raise missing_extra("api", "Served models need the openai package") from None
         if self.url == _OPENAI and not self.key:
-            raise LongficError("Set OPENAI_API_KEY to use OpenAI, or give --base-url to use another server.")
+            raise LongficError("Set OPENAI_API_KEY to use OpenAI, or give `base_url=` to use another server.")
         if not (self.key.isascii() and self.key.isprintable()):
             raise LongficError("OPENAI_API_KEY holds a line break or a character that no key has. Copy it again.")
         with openai.OpenAI(
@@ -95,7 +95,7 @@ def find_endpoint(base_url: str | None) -> Endpoint:
     # An "@" after the host means that a "/", "?" or "#" in a password ended the host early.
     if not usable or "@" in parts.path + parts.query + parts.fragment:
         raise LongficError(  # A URL that can't be parsed can't be shown: its password could be anywhere.
-            "The base URL (--base-url or OPENAI_BASE_URL) must look like http://127.0.0.1:8000/v1, "
+            "The base URL (`base_url=` or OPENAI_BASE_URL) must look like http://127.0.0.1:8000/v1, "
             "with any special characters in a password percent-encoded."
         )
     path = parts.path.rstrip("/").removesuffix("/chat/completions")

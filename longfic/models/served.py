@@ -47,16 +47,16 @@ class ServedModel:
         if not name.strip():
             raise LongficError("Name the model as the server does: openai:NAME.")
         if not 1 <= concurrency <= _MAX_CONCURRENCY:
-            raise LongficError(f"--concurrency must be from 1 to {_MAX_CONCURRENCY:,}, not {concurrency}.")
+            raise LongficError(f"`concurrency=` must be from 1 to {_MAX_CONCURRENCY:,}, not {concurrency}.")
         if thinking_tokens < 0:
-            raise LongficError(f"--thinking-tokens must be 0 or more, not {thinking_tokens}.")
+            raise LongficError(f"`thinking_tokens=` must be 0 or more, not {thinking_tokens}.")
         if not 0 < timeout < math.inf:
-            raise LongficError(f"--timeout must be a number of seconds above 0, not {timeout}.")
+            raise LongficError(f"`timeout=` must be a number of seconds above 0, not {timeout}.")
         if retries < 0:
             raise LongficError(f"retries must be 0 or more, not {retries}.")
         if window is not None and window <= thinking_tokens + _TEMPLATE_TOKENS:
             raise LongficError(
-                f"--window {window} leaves no room beside {thinking_tokens:,} tokens for thinking "
+                f"`window={window}` leaves no room beside {thinking_tokens:,} tokens for thinking "
                 f"and {_TEMPLATE_TOKENS} for the chat template. Give the server's whole context length."
             )
         self._chat = Chat(find_endpoint(base_url), name)
@@ -103,8 +103,8 @@ class ServedModel:
             needed = counts[key] + self._tokenizer.count(request.question) + output
             if needed > self._window:
                 raise ContextTooLong(
-                    f"A request needs {needed:,} tokens ({self._tokenizer.name}) and --window is {self._window:,}. "
-                    "Choose a shorter --context, such as head:N or retrieve:N."
+                    f"A request needs {needed:,} tokens ({self._tokenizer.name}) and `window=` is {self._window:,}. "
+                    "Choose a shorter `context=`, such as head:N or retrieve:N."
                 )
 
     def _ask(self, client: "OpenAI", request: GenerationRequest) -> Reply:
@@ -115,7 +115,7 @@ class ServedModel:
         if reply.status == "cut_off" and not reply.text:
             self._chat.note_once(
                 f"{self._chat.model} ran out of tokens before it answered. "
-                f"Raise --thinking-tokens, now {self._thinking_tokens:,}."
+                f"Raise `thinking_tokens=`, now {self._thinking_tokens:,}."
             )
         return reply
 
@@ -127,10 +127,10 @@ class ServedModel:
         if self._window is None:
             raise ContextTooLong(
                 f"The server counted {counted:,} tokens in a prompt of about {estimate:,}, so it seems to have cut it. "
-                "Raise its context length or choose a shorter --context. "
-                "If it did read all, give that length as --window."
+                "Raise its context length or choose a shorter `context=`. "
+                "If it did read all, give that length as `window=`."
             )
-        self._chat.note_once("The server counts far fewer tokens than it is sent. Check that --window is right.")
+        self._chat.note_once("The server counts far fewer tokens than it is sent. Check that `window=` is right.")
 
     def _reply(self, completion: Completion, stop: Sequence[str]) -> Reply:
         hide = partial(self._chat.endpoint.hide, in_reply=True)

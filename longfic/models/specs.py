@@ -31,7 +31,7 @@ class ModelSettings:
     def given(self, model: str, allowed: tuple[str, ...] = ()) -> dict[str, Any]:
         """The settings that were made. One that the model has no use for is refused, not ignored."""
         given = {each.name: value for each in fields(self) if (value := getattr(self, each.name)) is not None}
-        if unused := [f"--{name.replace('_', '-')}" for name in given if name not in allowed]:
+        if unused := [f"`{name}=`" for name in given if name not in allowed]:
             raise LongficError(f"{', '.join(unused)} does not apply to the model {model}.")
         return given
 

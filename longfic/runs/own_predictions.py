@@ -23,7 +23,7 @@ def read_own_predictions(path: Path, questions: Questions) -> Run:
         if key is None:
             raise LongficError(
                 f"{path}, line {line}: {typed!r} is not among the ids, such as {next(iter(rows))!r}. "
-                "Give the same --config, --split, --books and --limit as the predictions were made for."
+                "Give the same `config=`, `split=`, `books=` and `limit=` as the predictions were made for."
             )
         if key in predictions:
             raise LongficError(f"{path}, line {line}: {key!r} has a prediction on line {predictions[key][0]} too.")
@@ -34,7 +34,7 @@ def read_own_predictions(path: Path, questions: Questions) -> Run:
     if missing := [key for key in rows if key not in predictions]:
         raise LongficError(
             f"{path} has no prediction for {len(missing):,} of {len(rows):,} questions, such as {missing[0]!r}. "
-            "Add them (an empty one counts as wrong), or narrow the questions with --books or --split."
+            "Add them (an empty one counts as wrong), or narrow the questions with `books=` or `split=`."
         )
     origin = {
         "context": "unknown",

@@ -69,7 +69,7 @@ def open_questions(
 ) -> Questions:
     """With `limit`, a random sample of that size, which is the same for every model and seed."""
     if limit is not None and limit < 1:
-        raise LongficError(f"--limit must be 1 or more, not {limit}.")
+        raise LongficError(f"`limit=` must be 1 or more, not {limit}.")
     builder = benchmark.builder_class(config, books, **(options or {}))
     if "id" not in builder.spec.features:
         raise LongficError(f"{benchmark.name} {builder.config_name} holds texts, not questions.")

@@ -105,7 +105,7 @@ def test_questions_and_counts_of_a_definition_file(cli, tmp_path):
 
 def test_definitions_without_books_say_what_a_baseline_lacks(cli):
     definitions = f"definitions={SAMPLE_DIR / 'relations.txt'}"
-    with pytest.raises(LongficError, match="Name it with --books"):
+    with pytest.raises(LongficError, match="Name it with `books=`"):
         cli("run", "dh_relations", "--config", "classics_analogy", "--option", definitions)
 
 

@@ -37,7 +37,7 @@ class LocalModel:
         thinking_tokens: int = 0,
     ) -> None:
         if thinking_tokens < 0:
-            raise LongficError(f"--thinking-tokens must be 0 or more, not {thinking_tokens}.")
+            raise LongficError(f"`thinking_tokens=` must be 0 or more, not {thinking_tokens}.")
         self._engine = open_engine(name, revision=revision, dtype=dtype, device=device)
         self._checkpoint = self._engine.checkpoint
         self._chat = chat
@@ -65,7 +65,7 @@ class LocalModel:
         room = limit - max(self._scoring.overhead(), self._generating.overhead()) - self._thinking_tokens
         if room <= 0:
             raise LongficError(
-                f"--thinking-tokens {self._thinking_tokens} and the template fill all {limit:,} tokens "
+                f"`thinking_tokens={self._thinking_tokens}` and the template fill all {limit:,} tokens "
                 f"that {self._checkpoint.name} can read."
             )
         return room

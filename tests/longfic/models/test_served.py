@@ -110,7 +110,7 @@ def test_a_time_out_is_retried():
     with chat_server(lambda body: next(responses, "B")) as server:
         assert ask(server, timeout=0.5) == Reply("B")
         server.reply = lambda body: HANG
-        with pytest.raises(LongficError, match=r"timed out\. Raise --timeout"):
+        with pytest.raises(LongficError, match=r"timed out\. Raise `timeout=`"):
             ask(server, timeout=0.1, retries=0)
 
 
@@ -139,7 +139,7 @@ def test_a_lasting_fault_keeps_finished_replies(status, fix):
     ],
 )
 def test_context_length_errors_keep_the_numbers(response):
-    with chat_server(lambda body: response) as server, pytest.raises(ContextTooLong, match="--context") as caught:
+    with chat_server(lambda body: response) as server, pytest.raises(ContextTooLong, match="`context=`") as caught:
         ask(server)
     assert "4096" in str(caught.value)
     assert "9000" in str(caught.value)
@@ -190,7 +190,7 @@ def test_no_server():
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
         model = ServedModel("m", base_url=f"http://127.0.0.1:{unheard.getsockname()[1]}/v1", retries=0)
-        with pytest.raises(LongficError, match=r"can't be reached.*--base-url"):
+        with pytest.raises(LongficError, match=r"can't be reached.*`base_url=`"):
             list(model.generate([REQUEST]))
 
 
