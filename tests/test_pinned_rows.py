@@ -1,0 +1,91 @@
+"""The rows of every benchmark, pinned. Rows that change need a new data version, and then new pins.
+
+A pin is the data version, the number of rows, the first and last id, and a digest of all splits.
+A test that fails prints the line to put in its table.
+"""
+# ruff: noqa: E501
+
+import hashlib
+import json
+
+import pytest
+
+import longfic
+
+# Keys are the benchmark, the config and the books, where any are chosen.
+OFFLINE = {
+    "gandalf Name2Desc sample": "1.0.0 121 sample-doreen-1 sample-marjorie-4bb 8ab26c4c4c1f",
+    "gandalf Desc2Name sample": "1.0.0 121 sample-doreen-1 sample-marjorie-4bb a681619038e6",
+    "gandalf Name2Desc-Rep sample": "1.0.0 121 sample-doreen-1 sample-marjorie-4bb db8168f19189",
+    "gandalf Desc2Name-Rep sample": "1.0.0 121 sample-doreen-1 sample-marjorie-4bb 4c83a1548df8",
+    "gandalf books sample": "1.0.0 1 sample sample 0392bf176e39",
+    "gandalf books-Rep sample": "1.0.0 1 sample sample dcbb48399389",
+    "dialstory DialGen sample": "1.0.0 9 sample@3942 sample@29819 6ebffe154ede",
+    "dialstory DialSpk sample": "1.0.0 9 sample@3942 sample@29819 9e6fa88f8efd",
+    "longspan_qa novels sample": "1.0.0 10 sample-piano sample-halfway dcdd1a907182",
+    "longspan_qa novels_texts sample": "1.0.0 1 sample sample 0392bf176e39",
+    "dh_relations classics_analogy sample": "1.0.0 38 sample/firstname-lastname/1 sample/husband-wife/6 b028e6e79468",
+    "dh_relations classics_analogy_ngram sample": "1.0.0 30 sample/firstname-title/1 sample/firstname-title/30 ab0aa30309a2",
+    "dh_relations classics_doesnt_match sample": "1.0.0 100 sample/Pugsley-family/1 sample/women's-names/80 eaa4474498a4",
+    "dh_relations classics_doesnt_match_ngram sample": "1.0.0 20 sample/full-names-of-men/1 sample/full-names-of-men/20 8047c1b9a90c",
+    "dh_relations classics_analogy": "1.0.0 5408 classics/firstname-lastname/1 classics/place-county/98 f30f4b4b92d4",
+    "dh_relations classics_analogy_ngram": "1.0.0 574 classics/husband-wife/1 classics/person-occupation/90 b446cdefbca9",
+    "dh_relations classics_doesnt_match": "1.0.0 4620 classics/March-sisters/1 classics/French-towns/400 991b74dc0e5a",
+    "dh_relations classics_doesnt_match_ngram": "1.0.0 2080 classics/clergymen/1 classics/London-streets/80 0737c651374e",
+}
+REAL = {
+    "gandalf Name2Desc 43,46": "1.0.0 169 43-utterson-1 46-caroline-4ab 2638238c4a31",
+    "gandalf Desc2Name 43,46": "1.0.0 169 43-utterson-1 46-caroline-4ab 6135a234cbef",
+    "gandalf Name2Desc-Rep 43,46": "1.0.0 169 43-utterson-1 46-caroline-4ab 55a58d2c0c3f",
+    "gandalf Desc2Name-Rep 43,46": "1.0.0 169 43-utterson-1 46-caroline-4ab 7b60915fff22",
+    "gandalf books 43,46": "1.0.0 2 43 46 995d75b0eb66",
+    "gandalf books-Rep 43,46": "1.0.0 2 43 46 287f3bee72e5",
+    "dialstory DialGen 46,11,208": "1.0.0 36 11@22300 46@142851 bbb40a7418c5",
+    "dialstory DialSpk 46,11,208": "1.0.0 34 11@22330 46@142693 6c32b95f7c29",
+    "dialstory DialGen-zh 25332,24264": "1.0.0 12 24264@150741 24264@649330 8b955abada26",
+    "dialstory DialSpk-zh 25332,24264": "1.0.0 35 24264@20373 24264@138724 e50bcee94ccf",
+    "longspan_qa novels 64317,84": "1.0.0 30 84-wedding-threat 64317-oxford dc4639fede15",
+    "longspan_qa novels_texts 64317,84": "1.0.0 2 84 64317 bb14f017d723",
+    "longspan_qa squality": "1.0.0 635 63521-1 52855-5 86ba7e4f4335",
+    "longspan_qa squality_texts": "1.0.0 127 63521 52855 ea6ef78454fa",
+    "longspan_qa fairytaleqa": "1.0.0 2032 alleleiraugh-or-the-many-furred-creature-1 why-dog-and-cat-are-enemies-20 b9d703a3b011",
+    "longspan_qa fairytaleqa_texts": "1.0.0 46 alleleiraugh-or-the-many-furred-creature why-dog-and-cat-are-enemies 7b52ce2fa016",
+    "longspan_qa nocha": "1.0.0 126 45-152-false 64317-300-true bdc0f699cdea",
+    "longspan_qa nocha_texts": "1.0.0 4 45 64317 f567c22b99f1",
+    "dh_relations hp_analogy": "1.0.0 4796 hp/firstname-lastname/1 hp/name-species/566 c7b2d6845c62",
+    "dh_relations hp_analogy_ngram": "1.0.0 92 hp/Yule_ball-gentleman-lady/1 hp/Gryffindor-Quidditch-team/6 4355dd514de7",
+    "dh_relations hp_doesnt_match": "1.0.0 8340 hp/family-members/1 hp/wizards-animagi/200 19b9a2a4da50",
+    "dh_relations hp_doesnt_match_ngram": "1.0.0 1920 hp/geographical-objects/1 hp/Slytherin-members/20 a5ba3819741f",
+    "dh_relations asoif_analogy": "1.0.0 2862 asoif/firstname-lastname/1 asoif/Sigil_animal-house/42 ad8447e0bd9b",
+    "dh_relations asoif_analogy_ngram": "1.0.0 192 asoif/name-nickname/1 asoif/child-father/10 d568d24ca722",
+    "dh_relations asoif_doesnt_match": "1.0.0 11180 asoif/family-siblings/1 asoif/Westeros cities/80 5d89a9274e88",
+    "dh_relations asoif_doesnt_match_ngram": "1.0.0 2000 asoif/seas/1 asoif/Houses/1120 929ba11da92b",
+    "dh_relations classics_analogy 46": "1.0.0 14 46/firstname-lastname/1 46/firstname-lastname/14 ad914bfab987",
+    "dh_relations classics_doesnt_match 46": "1.0.0 914 46/male-first-names/1 46/Cratchit-family/18 b3e6407b12ff",
+}
+
+
+def pin(benchmark, config, books=None):
+    splits = longfic.load(benchmark, config, books=books and books.split(","))
+    tables = {name: split.to_list() for name, split in splits.items()}
+    # A level's split repeats rows of `test`.
+    rows = [row for name in sorted(tables) if not name.startswith("level_") for row in tables[name]]
+    first, last = (row.get("id", row["book_id"]) for row in (rows[0], rows[-1]))
+    (version,) = {str(split.version) for split in splits.values()}
+    digest = hashlib.sha256(json.dumps(tables, sort_keys=True).encode()).hexdigest()[:12]
+    return f"{version} {len(rows)} {first} {last} {digest}"
+
+
+def check(name, pins):
+    found = pin(*name.split())
+    assert found == pins[name], f'The rows changed. If that is meant, their pin is now\n    "{name}": "{found}",'
+
+
+@pytest.mark.parametrize("name", OFFLINE)
+def test_the_rows_that_need_no_download(name):
+    check(name, OFFLINE)
+
+
+@pytest.mark.parametrize("name", REAL)
+def test_the_rows_of_real_books_and_sets(name, mirror):
+    check(name, REAL)
