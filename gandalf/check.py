@@ -64,9 +64,9 @@ def _repeats(cast: Cast, descriptions: list[Description]) -> Iterator[str]:
 
 def wording_problems(cast: Cast, subject: Character, fact: Fact) -> Iterator[str]:
     bare = SLOT.sub("", fact.text)
-    if fact is subject.level_1 and fact.slots:
+    if fact in subject.level_1 and fact.slots:
         yield "has a slot, but level 1 stands alone"
-    if fact is not subject.level_1 and not fact.slots:
+    if fact in subject.level_2 and not fact.slots:
         yield "has no {slot}, but level 2 refers to another character"
     if "{" in bare or "}" in bare:
         yield "has a brace that belongs to no slot"

@@ -53,7 +53,7 @@ def add_descriptions(cast: Cast, text: str, model: Generator) -> tuple[Cast, Cou
             fates["not needed"] += 1
             continue
         fact = Fact(_phrase(reply, ask), _cues(text, ask.passage, frequencies))
-        subject = replace(subject, level_2=(*subject.level_2, fact)) if ask.other else replace(subject, level_1=fact)
+        subject = replace(subject, level_2=(*subject.level_2, fact)) if ask.other else replace(subject, level_1=(fact,))
         trial = replace(cast, characters=cast.characters | {subject.id: subject})
         found = find_passage(text, fact.cues, mentions[subject.id]) if len(fact.cues) > 1 else None
         fault = _fault(trial, subject, fact) or ("" if found and _overlap(found, ask.passage) else "no evidence")

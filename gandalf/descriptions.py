@@ -34,8 +34,8 @@ def describe(cast: Cast) -> list[Description]:
 
 
 def _describe(cast: Cast, subject: Character) -> Iterator[Description]:
-    if subject.level_1:
-        yield Description(f"{subject.id}-1", subject, 1, subject.level_1.text, ((subject, subject.level_1),))
+    for fact in subject.level_1[:1]:
+        yield Description(f"{subject.id}-1", subject, 1, fact.text, ((subject, fact),))
     for number, fact in enumerate(subject.level_2):
         letter = _letter(number)
         yield Description(f"{subject.id}-2{letter}", subject, 2, _named(cast, fact.text), ((subject, fact),))
@@ -44,7 +44,7 @@ def _describe(cast: Cast, subject: Character) -> Iterator[Description]:
             continue
         other = cast.characters[fact.slots[-1]]
         opening = _named(cast, fact.text.rpartition("{")[0])
-        inner = [(3, "", other.level_1)] if other.level_1 else []
+        inner = [(3, "", each) for each in other.level_1[:1]]
         inner += [(4, _letter(index), each) for index, each in enumerate(other.level_2) if subject.id not in each.slots]
         for level, suffix, inner_fact in inner:
             text = opening + _named(cast, inner_fact.text)

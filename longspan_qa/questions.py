@@ -1,15 +1,17 @@
 """Questions written for whole novels, one file a book. docs/longspan-qa.md has the format."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import field_validator
 
 from longfic.books.book import Span
 from longfic.books.passages.cues import MAX_CUE_WORDS, contains, explain_miss, find_passage
-from longfic.files.labels import Table, read_labels
+from longfic.files.labels import Sections, Several, Table, Text, labels_text, one_of, read_labels
 
 FORMAT = 1
 KINDS = ("arc", "cause", "consequence")
@@ -38,43 +40,39 @@ class QuestionFile:
     questions: tuple[Question, ...]
 
 
+class _QuestionTable(Table):
+    kind: Annotated[str, one_of(KINDS)] = ""
+    entity: Text = ""
+    aliases: Several[Text] = ()
+    question: Text
+    answer: Text
+    cues: tuple[tuple[Text, ...], ...] = ()
+
+    @field_validator("cues", mode="before")
+    @classmethod
+    def _grouped(cls, groups: object) -> object:
+        if not isinstance(groups, list) or not all(isinstance(group, list) and group for group in groups):
+            raise ValueError('cues must be one list a passage, as in cues = [["ferry", "flood"], ["new boat", "oars"]]')
+        return groups
+
+
+class _QuestionsTable(Table):
+    book: Text
+    label_source: Text
+    questions: Sections[_QuestionTable]
+
+
 def read_questions(path: Path) -> QuestionFile:
-    file = read_labels(path, FORMAT, ("book", "label_source", "questions"))
-    sections = file.named_tables("questions", ("kind", "entity", "aliases", "question", "answer", "cues"))
-    questions = tuple(
-        Question(
-            key,
-            section.choice("kind", KINDS) if "kind" in section.values else "",
-            section.text("entity", ""),
-            section.texts("aliases"),
-            section.text("question"),
-            section.text("answer"),
-            _cues(section),
-        )
-        for key, section in sections.items()
-    )
-    return QuestionFile(file.text("book"), file.text("label_source"), questions)
-
-
-def _cues(section: Table) -> tuple[tuple[str, ...], ...]:
-    groups = section.items("cues")
-    if not all(isinstance(group, list) and group for group in groups):
-        raise section.error('cues must be one list a passage, as in cues = [["ferry", "flood"], ["new boat", "oars"]]')
-    return tuple(Table(section.where, {"cues": group}).texts("cues") for group in groups)
+    file = read_labels(path, FORMAT, _QuestionsTable)
+    questions = tuple(Question(key, **dict(table)) for key, table in file.questions.items())
+    return QuestionFile(file.book, file.label_source, questions)
 
 
 def questions_text(file: QuestionFile) -> str:
     """The file as TOML, which `read_questions` reads back."""
-    lines = [f"format = {FORMAT}", f"book = {_toml(file.book_id)}", f"label_source = {_toml(file.label_source)}"]
-    for question in file.questions:
-        lines += ["", f"[questions.{question.id if re.fullmatch(r'[a-z0-9-]+', question.id) else _toml(question.id)}]"]
-        lines += [f"{key} = {_toml(value)}" for key, value in vars(question).items() if key != "id" and value]
-    return "\n".join(lines) + "\n"
-
-
-def _toml(value: object) -> str:
-    # JSON's strings and arrays are TOML's, except that TOML wants DEL escaped and has no lone surrogates.
-    return re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(value, ensure_ascii=False)).replace("\x7f", r"\u007f")
+    sections = {question.id: vars(question) | {"id": None} for question in file.questions}
+    values = {"format": FORMAT, "book": file.book_id, "label_source": file.label_source}
+    return labels_text(values, "questions", sections)
 
 
 def find_evidence(question: Question, text: str) -> list[Span | None]:

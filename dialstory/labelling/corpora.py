@@ -142,7 +142,7 @@ def _litbank_cast(book_id: str) -> Cast:
 
 
 def _member(key: str, name: str, aliases: Iterable[str], gender: str = "unknown") -> Character:
-    return Character(key, name, name, tuple(sorted(set(aliases) - {name})), gender, (), (), False, None, ())
+    return Character(key, name, name, tuple(sorted(set(aliases) - {name})), gender, (), (), False, (), ())
 
 
 def _detokenised(tokens: list[str], firsts: set[int]) -> Iterator[str]:

@@ -122,7 +122,7 @@ def test_a_changed_cast_or_book_is_never_served_from_the_cache(own_book):
     def load(config):
         return longfic.load("gandalf", config, split="test", books=[own_book])
 
-    fact = next(iter(CAST.characters.values())).level_1.text
+    fact = next(iter(CAST.characters.values())).level_1[0].text
     assert fact in load("Desc2Name")["question"] and load("books")
     own_book.write_text(own_book.read_text("utf-8").replace(fact, "the one who was edited"), "utf-8")
     assert "the one who was edited" in load("Desc2Name")["question"]

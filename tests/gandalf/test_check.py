@@ -76,7 +76,7 @@ def test_check_finds(cast, old, new, message):
         ("{wat}", "{walt}", r"cast\.toml, characters\.ida: the slot {walt}"),
         ('"male"', '"man"', "characters.odo: gender is 'man'"),
         ("first =", "frist =", "unknown key 'frist'; use first"),
-        ("format = 1", "format = 2", "Upgrade longfic"),
+        ("format = 1", "format = 3", "Upgrade longfic"),
         ('"Odo Marsh"', '"Odo Marsh', "not valid TOML.*line 5"),
     ],
 )

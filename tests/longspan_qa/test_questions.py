@@ -1,8 +1,7 @@
-import tomllib
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from longfic import LongficError, read_book
@@ -56,13 +55,16 @@ def test_a_name_counts_as_a_whole_word_but_anywhere_in_chinese():
     assert names_in("为什么宝玉出家？", ["宝玉", "黛玉"]) == ["宝玉"]
 
 
-wordings = st.text("ab.=#[]\"'\\ \x00\x7fé宝😀", min_size=1).map(lambda text: " ".join(text.split())).filter(bool)
+wordings = st.text("abe.=#[]\"'\\ \x00\x1b\x7fé宝😀", min_size=1).map(lambda text: " ".join(text.split())).filter(bool)
 
 
+@settings(derandomize=True, max_examples=50, deadline=None)
 @given(wordings, wordings)
-def test_any_text_stays_text_in_a_written_file(key, wording):
-    written = questions_text(QuestionFile("a.txt", wording, (replace(GOOD, id=key, answer=wording),)))
-    assert tomllib.loads(written)["questions"][key]["answer"] == wording
+def test_any_text_stays_text_in_a_written_file(tmp_path_factory, key, wording):
+    file = QuestionFile("a.txt", wording, (replace(GOOD, id=key, answer=wording, cues=((wording, key),)),))
+    path = tmp_path_factory.getbasetemp() / "any.questions.toml"
+    path.write_text(questions_text(file), "utf-8")
+    assert read_questions(path) == file
 
 
 def test_a_written_file_reads_back(tmp_path):

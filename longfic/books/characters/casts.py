@@ -3,12 +3,16 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import field_validator
 
 from longfic.books.book import Span
 from longfic.books.passages.cues import occurrences
-from longfic.files.labels import Table, read_labels, table
+from longfic.errors import LongficError
+from longfic.files.labels import Flag, Sections, Several, Table, Text, one_of, read_labels
 
-FORMAT = 1
+FORMAT = 2
 GENDERS = ("female", "male", "unknown")
 SLOT = re.compile(r"\{([\w-]+)\}")
 # The paper's largest cast has 89.
@@ -20,13 +24,21 @@ _TITLES = frozenset(
     "Major General Count Countess Duke Duchess Professor Reverend Squire Inspector Sergeant Judge Widow Father Mother "
     "Sister Brother Old Young Little The St".split()
 )
-_CHARACTER_KEYS = ("name", "short", "aliases", "gender", "first", "last", "narrator", "level_1", "level_2")
+_BARE = re.compile(rf"the [^\W\d_]+(?:-[^\W\d_]+)* of {SLOT.pattern}")
 
 
 @dataclass(frozen=True)
 class Fact:
+    """A description of a character, with the cues that find its passage."""
+
     text: str
     cues: tuple[str, ...]
+    # Whether it states a relation and nothing more. Left out, it is true just for "the WORD of {slot}".
+    bare: bool | None = None
+
+    def __post_init__(self) -> None:
+        if self.bare is None:
+            object.__setattr__(self, "bare", _BARE.fullmatch(self.text) is not None)
 
     @property
     def slots(self) -> list[str]:
@@ -43,7 +55,7 @@ class Character:
     first: tuple[str, ...]  # The given name, then its nicknames and spellings.
     last: tuple[str, ...]
     narrator: bool
-    level_1: Fact | None
+    level_1: tuple[Fact, ...]
     level_2: tuple[Fact, ...]
 
     @property
@@ -52,7 +64,7 @@ class Character:
 
     @property
     def facts(self) -> tuple[Fact, ...]:
-        return (self.level_1, *self.level_2) if self.level_1 else self.level_2
+        return self.level_1 + self.level_2
 
 
 @dataclass(frozen=True)
@@ -61,6 +73,8 @@ class Cast:
     label_source: str
     unambiguous: tuple[str, ...]
     characters: dict[str, Character]
+    places: tuple[str, ...] = ()  # Invented places, houses, ships and firms, which renaming replaces.
+    keep: tuple[str, ...] = ()  # Phrases that hold a character's term but name another, which renaming leaves.
 
     def mentions(self, character: Character, text: str) -> list[Span]:
         """Where the text names this character. A term that others bear too, such as a family name, is not enough."""
@@ -73,36 +87,50 @@ def proper_words(name: str) -> set[str]:
     return {word for word in re.findall(r"[^\W\d_]{2,}", name) if word[0].isupper() and word not in _TITLES}
 
 
+class _FactTable(Table):
+    text: Text
+    cues: Several[Text]
+    bare: Flag | None = None
+
+    @field_validator("cues")
+    @classmethod
+    def _has_cues(cls, cues: tuple[str, ...]) -> tuple[str, ...]:
+        if not cues:
+            raise ValueError('needs cues = ["a word", "another"] from the passage that shows it')
+        return cues
+
+
+class _CharacterTable(Table):
+    name: Text
+    short: Text = ""
+    aliases: Several[Text] = ()
+    gender: Annotated[str, one_of(GENDERS)]
+    first: Several[Text] = ()
+    last: Several[Text] = ()
+    narrator: Flag = False
+    level_1: Several[_FactTable] = ()
+    level_2: Several[_FactTable] = ()
+
+    def character(self, key: str) -> Character:
+        facts = {level: tuple(Fact(**dict(each)) for each in getattr(self, level)) for level in ("level_1", "level_2")}
+        return Character(key, **dict(self) | facts | {"short": self.short or self.name})
+
+
+class _CastFile(Table):
+    book: Text
+    label_source: Text
+    unambiguous: Several[Text] = ()
+    places: Several[Text] = ()
+    keep: Several[Text] = ()
+    characters: Sections[_CharacterTable]
+
+
 def read_cast(path: Path) -> Cast:
-    file = read_labels(path, FORMAT, ("book", "label_source", "unambiguous", "characters"))
-    sections = file.named_tables("characters", _CHARACTER_KEYS)
-    if len(sections) > MAX_CHARACTERS:
-        raise file.error(f"{len(sections):,} characters are over the limit of {MAX_CHARACTERS:,}")
-    characters = {key: _character(key, section) for key, section in sections.items()}
+    file = read_labels(path, FORMAT, _CastFile)
+    if len(file.characters) > MAX_CHARACTERS:
+        raise LongficError(f"{path}: {len(file.characters):,} characters are over the limit of {MAX_CHARACTERS:,}.")
+    characters = {key: table.character(key) for key, table in file.characters.items()}
     for key, character in characters.items():
         for slot in (slot for fact in character.facts for slot in fact.slots if slot not in characters):
-            raise sections[key].error(f"the slot {{{slot}}} is no character's id")
-    return Cast(file.text("book"), file.text("label_source"), file.texts("unambiguous"), characters)
-
-
-def _character(key: str, section: Table) -> Character:
-    name = section.text("name")
-    return Character(
-        id=key,
-        name=name,
-        short=section.text("short", name),
-        aliases=section.texts("aliases"),
-        gender=section.choice("gender", GENDERS),
-        first=section.texts("first"),
-        last=section.texts("last"),
-        narrator=section.flag("narrator"),
-        level_1=_fact(f"{section.where}.level_1", section.values["level_1"]) if "level_1" in section.values else None,
-        level_2=tuple(_fact(f"{section.where}.level_2", values) for values in section.items("level_2")),
-    )
-
-
-def _fact(where: str, values: object) -> Fact:
-    fact = table(where, values, ("text", "cues"))
-    if not fact.texts("cues"):
-        raise fact.error('needs cues = ["a word", "another"] from the passage that shows it')
-    return Fact(fact.text("text"), fact.texts("cues"))
+            raise LongficError(f"{path}, characters.{key}: the slot {{{slot}}} is no character's id.")
+    return Cast(file.book, file.label_source, file.unambiguous, characters, file.places, file.keep)

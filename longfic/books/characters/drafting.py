@@ -1,21 +1,28 @@
 """A draft cast for a book: its characters and their names, found in the bare text."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from textwrap import fill
+from typing import Any
 
 from longfic.books.book import Book
 from longfic.books.characters.casts import FORMAT, Cast, Character, Fact
 from longfic.books.characters.entities import Entity
 from longfic.books.passages.cues import occurrences
+from longfic.files.labels import labels_text
 
 # A term that is also a word stays a term while the book has at most one lower-case use for this many with a capital.
 _CAPITAL_RATIO = 5
 _OTHER_NAMES = 60
+_ADVICE = """\
+# A draft. Mend the names, and give ten or more characters a description at each level, like this:
+#   level_1 = { text = "the ferryman who loses his boat", cues = ["ferry", "swept away"] }
+#   level_2 = [{ text = "the uncle of {another-id}", cues = ["uncle", "niece"] }]
+# Then say in label_source who wrote them, and run `longfic gandalf check` on this file.
+"""
 
 
 def draft_cast(book: Book, people: Sequence[Entity], ordinary_words: Collection[str]) -> Cast:
@@ -33,7 +40,7 @@ def draft_cast(book: Book, people: Sequence[Entity], ordinary_words: Collection[
         first, last = (tuple(term for term in terms if term not in dropped) for terms in (each.first, each.last))
         aliases = tuple(alias for alias in each.aliases if owners[alias] == 1)
         short = first[0] if first and first[0] in aliases else each.name
-        characters[key] = Character(key, each.name, short, aliases, each.gender, first, last, False, None, ())
+        characters[key] = Character(key, each.name, short, aliases, each.gender, first, last, False, (), ())
     return Cast(book.id, "drafted by rule", tuple(sorted(doubtful)), _with_shared_terms(characters))
 
 
@@ -56,24 +63,10 @@ def _with_shared_terms(characters: Mapping[str, Character]) -> dict[str, Charact
 
 def cast_text(cast: Cast, book: str) -> str:
     """The cast as a file, with `book` as the way to its text."""
-    lines = [
-        "# A draft. Mend the names, and give ten or more characters a description at each level, like this:",
-        '#   level_1 = { text = "the ferryman who loses his boat", cues = ["ferry", "swept away"] }',
-        '#   level_2 = [{ text = "the uncle of {another-id}", cues = ["uncle", "niece"] }]',
-        "# Then say in label_source who wrote them, and run `longfic gandalf check` on this file.",
-        f"format = {FORMAT}",
-        *_fields(book=book, label_source=cast.label_source, unambiguous=cast.unambiguous),
-    ]
-    for key, each in cast.characters.items():
-        lines += ["", f"[characters.{key if key.isascii() else _value(key)}]"]
-        short = "" if each.short == each.name else each.short
-        lines += _fields(name=each.name, short=short, aliases=each.aliases, gender=each.gender)
-        lines += _fields(first=each.first, last=each.last)
-        if each.level_1:
-            lines.append(f"level_1 = {_fact(each.level_1)}")
-        if each.level_2:
-            lines += ["level_2 = [", *(f"  {_fact(fact)}," for fact in each.level_2), "]"]
-    return "\n".join(lines) + "\n"
+    values = {"format": FORMAT, "book": book, "label_source": cast.label_source}
+    lists = {"unambiguous": cast.unambiguous, "places": cast.places, "keep": cast.keep}
+    sections = {key: _section(each) for key, each in cast.characters.items()}
+    return _ADVICE + labels_text(values | lists, "characters", sections)
 
 
 def other_names(entities: Iterable[Entity]) -> str:
@@ -84,14 +77,17 @@ def other_names(entities: Iterable[Entity]) -> str:
     )
 
 
-def _fields(**values: str | tuple[str, ...]) -> list[str]:
-    return [f"{key} = {_value(value)}" for key, value in values.items() if value]
+def _section(character: Character) -> dict[str, Any]:
+    """A character's keys, without those that hold their default."""
+    level_1 = [_fact(fact) for fact in character.level_1]
+    return vars(character) | {
+        "id": None,
+        "short": None if character.short == character.name else character.short,
+        "narrator": character.narrator or None,
+        "level_1": level_1[0] if len(level_1) == 1 else level_1,
+        "level_2": [_fact(fact) for fact in character.level_2],
+    }
 
 
-def _fact(fact: Fact) -> str:
-    return f"{{ {', '.join(_fields(text=fact.text, cues=fact.cues))} }}"
-
-
-def _value(value: str | tuple[str, ...]) -> str:
-    # JSON's strings and lists are TOML's too, but for DEL.
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+def _fact(fact: Fact) -> dict[str, Any]:
+    return vars(fact) | {"bare": None if fact == Fact(fact.text, fact.cues) else fact.bare}
