@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
-from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
+from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlencode, urlsplit
 
 from longfic.errors import LongficError, missing_extra
 
@@ -30,6 +30,13 @@ class Endpoint:
     key: str = field(repr=False)
     login: str = field(repr=False)  # "user:password" from the URL.
     query: tuple[tuple[str, str], ...] = field(repr=False)
+
+    @property
+    def full_url(self) -> str:
+        """The URL with its credentials, from which `find_endpoint` finds this server on any machine."""
+        user, _, password = self.login.partition(":")
+        login = f"{quote(user, safe='')}:{quote(password, safe='')}@" if self.login else ""
+        return self.url.replace("://", f"://{login}", 1) + (f"?{urlencode(self.query)}" if self.query else "")
 
     @contextmanager
     def connect(self, timeout: float, retries: int) -> Iterator["OpenAI"]:
@@ -86,7 +93,8 @@ class _LogFilter:
 def find_endpoint(base_url: str | None) -> Endpoint:
     """From the argument, else OPENAI_BASE_URL, else OpenAI itself; the key from OPENAI_API_KEY."""
     key = os.environ.get("OPENAI_API_KEY", "").strip()
-    given = (base_url or os.environ.get("OPENAI_BASE_URL") or _OPENAI).strip()
+    # An empty address is refused: it is a variable that was never filled in, and must not send a book to OpenAI.
+    given = (os.environ.get("OPENAI_BASE_URL", _OPENAI) if base_url is None else base_url).strip()
     try:
         parts = urlsplit(given)
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and given.isprintable()

@@ -7,7 +7,7 @@ from string import ascii_uppercase
 
 from longfic.errors import LongficError
 
-__all__ = ["letter_question", "parse_letter"]
+__all__ = ["letter_question", "parse_letter", "strip_lead_in"]
 
 _BOXED = re.compile(r"\\boxed ?\{(?:\\[a-z]{1,10}\{)?([^{}]{0,200})\}\}?")
 _EMPHASISED = re.compile(r"\*\*([A-Z])[.):]?\*\*")
@@ -29,6 +29,7 @@ _DOUBT = re.compile(
     r"\b(?:not|cannot|neither|nor|never|except|wrong|incorrect|rules? out|ruled out)\b|n['’]t\b|不", re.I
 )
 _SENTENCE_END = re.compile(r"\n|(?<=\w\w)[.!?。]")
+_WRITTEN_LEAD_IN = re.compile(r"\W*(?:the )?answer(?: is\b|:)[:*\s]*", re.I)
 # How far around a letter its sentence is read. Keeps the time linear.
 _REACH = 300
 
@@ -41,11 +42,14 @@ def letter_question(question: str, choices: Sequence[str]) -> str:
     return "\n".join([question.rstrip(), *lines, "Reply with only the letter of the correct choice.", "Answer:"])
 
 
-def parse_letter(reply: str, choices: Sequence[str]) -> int | None:
+def parse_letter(reply: str, choices: Sequence[str], *, cut_off: bool = False) -> int | None:
     """The index of the choice that a reply gives, or None if it gives none, several, or contradicts itself.
 
     A declared answer ("The answer is B") outranks letters that are merely discussed, and a final one outranks others.
+    A reply that was `cut_off` counts only if it opens with its answer.
     """
+    if cut_off and parse_letter(reply.strip().partition("\n")[0][:20], choices) is None:
+        return None
     text = _plain(_BOXED.sub(r"\nFinal answer: \1\n", reply))
     names = [_words(_plain(choice)) for choice in choices]
     if (whole := _whole(text, names)) is not None:
@@ -56,6 +60,12 @@ def parse_letter(reply: str, choices: Sequence[str]) -> int | None:
         if declared:
             return _only(declared, names)
     return _only(_mentioned(text, names), names)
+
+
+def strip_lead_in(answer: str) -> str:
+    """A short written answer without an opening such as "The answer is". What is left is an ending of the text."""
+    lead_in = _WRITTEN_LEAD_IN.match(answer)
+    return answer[lead_in.end() :] if lead_in else answer
 
 
 def _plain(text: str) -> str:

@@ -1,20 +1,21 @@
 """What a run asks of a model.
 
 A model reads `context + question`. The two are apart because many requests share one context, the book, which a
-back end should read once. The split never changes a result.
+back end should read once. `longfic.models.answers.answer_of` says what a reply answers, and whether it is final.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol, runtime_checkable
+from typing import Any, Literal, Protocol, runtime_checkable
 
 from longfic.errors import LongficError
 
-Status = Literal["ok", "refused", "cut_off"]
+# "cut_off": the model ran out of output tokens. "failed": this one request got no reply, though others may.
+Status = Literal["ok", "refused", "cut_off", "failed"]
 
 
 class ContextTooLong(LongficError):
-    """A request exceeds the model's window. Back ends refuse; they never cut."""
+    """A request exceeds the model's window, or a server has cut it. Back ends refuse; they never cut."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,25 @@ class GenerationRequest:
     context: str
     question: str
     max_tokens: int  # For the answer. A back end adds its budget for thinking.
-    stop: tuple[str, ...] = ()
+    stop: tuple[str, ...] = ()  # These end the answer, never the thinking.
+    # The choices of a question that asks for a letter. With them, a model that explains first is given room to finish.
+    choices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Usage:
+    """The tokens that a reply cost, as the model counted them. Of a request that was sent again, the sum."""
+
+    prompt_tokens: int = 0  # With the cached ones.
+    cached_tokens: int = 0
+    output_tokens: int = 0  # With the thinking.
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.prompt_tokens + other.prompt_tokens,
+            self.cached_tokens + other.cached_tokens,
+            self.output_tokens + other.output_tokens,
+        )
 
 
 @dataclass(frozen=True)
@@ -37,6 +56,13 @@ class Reply:
     text: str  # Without the model's thinking.
     status: Status = "ok"
     thinking: str = ""
+    usage: Usage | None = None  # None if the server gave no count of the whole prompt.
+    error: str = ""  # Why a request failed. Never holds a key.
+
+    @property
+    def unverified(self) -> bool:
+        """Whether the model replied, and nothing shows that it read the whole prompt."""
+        return self.usage is None and self.status in ("ok", "cut_off")
 
 
 class Tokenizer(Protocol):
@@ -62,8 +88,19 @@ class Generator(Protocol):
     def window(self) -> int | None:
         """Tokens left for context, question and answer after the template's own. None if unlimited or unknown."""
 
+    def pinned(self) -> dict[str, Any]:
+        """The fields of `ModelSettings` that this machine has resolved, such as the server's address or the commit.
+
+        With `replace(settings, **model.pinned())`, a worker opens the same model or refuses. The address keeps any
+        password that it was given with, so this is for workers and never for logs or results.
+        """
+
     def generate(self, requests: Sequence[GenerationRequest]) -> Iterator[tuple[int, Reply]]:
-        """Yield each request's index and greedy reply as soon as it is known, in any order."""
+        """Yield each request's index and greedy reply as soon as it is known, in any order.
+
+        A request that fails by itself is yielded with the status "failed". A failure of the whole model or server is
+        raised as a LongficError, after the replies under way.
+        """
 
 
 @runtime_checkable

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from longfic.errors import LongficError
 from longfic.models.chat import Chat, Completion
@@ -84,6 +84,9 @@ class ServedModel:
     @property
     def window(self) -> int | None:
         return None if self._window is None else self._window - self._thinking_tokens - _TEMPLATE_TOKENS
+
+    def pinned(self) -> dict[str, Any]:
+        return {"base_url": self._chat.endpoint.full_url}
 
     def generate(self, requests: Sequence[GenerationRequest]) -> Iterator[tuple[int, Reply]]:
         if not requests:

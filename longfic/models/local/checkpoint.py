@@ -40,10 +40,13 @@ class Checkpoint:
         self.name = self._folder.name if self._folder else name
         if self._folder is None and (not name or name.startswith((".", "/", "~")) or folder.is_file()):
             raise LongficError(f"{name!r} is not a folder. Give a model's folder, or its Hub name such as org/model.")
-        if self._folder and revision not in (None, "main"):
-            raise LongficError(f"{name} is a folder, which has no revisions. Leave the revision out.")
         if self._folder and not (self._folder / "config.json").is_file():
             raise LongficError(f"{name} has no config.json. Give a folder written by `save_pretrained`.")
+        if self._folder and revision not in (None, "main") and revision != self.revision:
+            raise LongficError(
+                f"{name} is a folder, which has no revisions but its files' digest, and that is not {revision!r}. "
+                "Leave `revision=` out, or give every machine the same files."
+            )
 
     @cached_property
     def revision(self) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from longfic.errors import LongficError, missing_extra
 from longfic.models.local.prompts import ChatPrompts, PlainPrompts
@@ -69,6 +69,9 @@ class LocalModel:
                 f"that {self._checkpoint.name} can read."
             )
         return room
+
+    def pinned(self) -> dict[str, Any]:
+        return {"revision": self._checkpoint.revision, "dtype": self._engine.dtype}
 
     def score(self, requests: Sequence[ChoiceRequest]) -> Iterator[tuple[int, tuple[float, ...]]]:
         pairs: list[Pair] = []
