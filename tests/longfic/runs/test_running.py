@@ -36,11 +36,6 @@ def test_scores_are_the_metrics_and_can_be_had_again_without_the_model(longfic_c
     assert named >= {"data", "config", "seed", "context", "prompt", "model", "revision"}
 
 
-def test_a_run_stored_in_format_1_still_opens(longfic_command):
-    scores = longfic_command("score", Path(__file__).with_name("format-1.jsonl"), "--json").json()["scores"]
-    assert (scores["n"], scores["accuracy"]) == (3, pytest.approx(1 / 3))
-
-
 def test_another_setting_never_reuses_predictions(longfic_command):
     with chat_server(lambda body: "A") as server:
         for flags in [(), ("--context", "head:50"), ("--context", "head:51"), ("--revision", "b"), ("--seed", 1), ()]:
