@@ -15,12 +15,15 @@ SAMPLE_DIR = CATALOG_DIR / "sample"
 
 @dataclass(frozen=True)
 class Entry:
+    """A book of the catalog, and where its file is."""
+
     id: str
     title: str
     author: str
     language: str
     encoding: str
     source: Source
+    well_known: bool  # a classic, which a model may remember from its training
 
 
 @cache
@@ -34,6 +37,7 @@ def catalog() -> dict[str, Entry]:
                 row["language"],
                 row["encoding"],
                 Source(row["path"], row["sha256"]),
+                row["well_known"] == "yes",
             )
             for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
         }

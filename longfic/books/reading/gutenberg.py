@@ -18,9 +18,12 @@ _CUTS = {
     "enlarge-links": r"Enlarge(?=\n)",
     "html": r' ?<(?:a\s+href="#linknote[^>]*>\d+</a>|BR>)',
     "drop-capitals": r"\|(?<=\n\|)",
+    "bold-marks": r"\*(?:(?<=[^\s*]\*)|(?=[^\s*]))",
     "rules": r"-{20,}",
     "footnotes": r"\[Footnote\b(?:[^\[\]]|\[[^\]]*\])*\]",
     "note-numbers": r" ?(?:\[\d+\]|\{\d+\}|〔\s*\d+\s*〕)",
+    # A note that opens with a mark such as [1], [A] or [#], the heading over such notes, or the mark that calls one.
+    "marked-notes": rf"\n\n *(?:FOOTNOTES?:|\[(?:\d+|[A-Z#])\] ){_REST_OF_BLOCK}|\[(?:\d+|[A-Z#])\]",
     "glued-note-numbers": r"[1-9](?<=[a-zé.,;!?”’\"_]\d)(?<!\d[.,]\d)(?<!\s[’_\"]\d)(?<!\s_\"\d)\d?(?!\w|[,.]\d)",
     # A starred note, or the star that calls it, unless that is one of a row of stars.
     "starred-notes": rf"\n\n *(?:\[\*\]|\*+) *[^\s*]{_REST_OF_BLOCK}|\[\*\]"

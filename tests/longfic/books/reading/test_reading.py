@@ -1,6 +1,7 @@
 import csv
 import hashlib
 import re
+from collections import Counter
 from itertools import pairwise
 from pathlib import Path
 
@@ -15,7 +16,16 @@ from longfic.files.sources import fetch
 with Path(__file__).with_name("clean_texts.tsv").open(encoding="utf-8") as file:
     PINNED = {row["id"]: row for row in csv.DictReader(file, delimiter="\t")}
 RESIDUE = (
-    *("project gutenberg", "transcriber's", "transcriber’s", "e-text", "\nproduced by", "\ncontents\n", "[illus"),
+    *(
+        "project gutenberg",
+        "transcriber's",
+        "transcriber’s",
+        " e-text",
+        "\ne-text",
+        "\nproduced by",
+        "\ncontents\n",
+        "[illus",
+    ),
     *(
         "[illlus",
         "[footnote",
@@ -37,14 +47,21 @@ KNOWN_CHAPTERS = {
     **{"11": 12, "46": 5, "54": 24, "76": 43, "84": 28, "98": 45, "135": 365, "158": 55, "996": 126, "1184": 117},
     **{"1260": 38, "1342": 61, "1399": 239, "1400": 59, "1661": 12, "4217": 5, "4300": 18, "5323": 36, "6593": 208},
     **{"14155": 35, "17340": 22, "19942": 30, "23950": 120, "23962": 100, "24264": 120, "25332": 9, "64317": 9},
+    **{"28906": 41, "52560": 53, "70233": 5, "73734": 23, "75921": 26},
 }
 
 
 def test_every_catalog_book_has_bounds_and_a_pin():
-    assert list(PINNED) == list(catalog()) and len(PINNED) == 194
+    assert list(PINNED) == list(catalog()) and len(PINNED) == 294
     for book_id in catalog():
         numbers = [number for stretch in bounds_of(book_id).lines for number in stretch]
         assert numbers and numbers == sorted(numbers)
+
+
+def test_the_catalog_tells_classics_from_other_books():
+    kinds = Counter((entry.language, entry.well_known) for entry in catalog().values())
+    assert (kinds["en", True], kinds["en", False]) == (186, 100)
+    assert catalog()["1342"].well_known and not catalog()["41323"].well_known
 
 
 @pytest.mark.parametrize("book_id", PINNED)
@@ -92,7 +109,7 @@ def test_the_sample_needs_no_download():
 @pytest.mark.parametrize(
     ("book", "message"),
     [
-        ("999999", "Book 999999 is not among the 194"),
+        ("999999", "Book 999999 is not among the 294"),
         ("pride and predjudice", r"Did you mean 1342 \(Pride and Prejudice\)"),
         ("", "Unknown book ''"),
         ("x" * 5000, "Unknown book"),
