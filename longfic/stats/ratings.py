@@ -14,6 +14,8 @@ from longfic.stats.columns import as_list, is_missing, plain
 __all__ = ["MISSING", "Units", "code_ratings", "count_units"]
 
 MISSING = -1
+# The label that torch and transformers give to padding.
+_PADDING = -100
 
 
 def code_ratings(
@@ -53,6 +55,11 @@ def _categories(present: list[Any], ordered: bool) -> list[Any]:
             )
     elif odd := [value for value in present if not _is_number(value)]:
         raise LongficError(f"Ratings must be all finite numbers or all strings, but one is {odd[0]!r:.60}.")
+    elif _PADDING in present:
+        raise LongficError(
+            f"The rating {_PADDING} looks like padding, which would count as agreement. Leave those items out, or use "
+            "None for a missing rating. If it is a real rating, give the whole scale as `labels`."
+        )
     elif not ordered and (fractions := [value for value in present if value % 1]):
         raise LongficError(
             f"The rating {fractions[0]} looks like a score, not a category. "
