@@ -4,10 +4,12 @@ That cache makes every column mandatory, casts 0.9 to 0, takes seconds for a mil
 """
 
 import inspect
-import sys
 import warnings
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
+from functools import wraps
+from typing import Any, ClassVar, NamedTuple
 
 import evaluate
 
@@ -19,10 +21,34 @@ __all__ = ["InMemoryMetric"]
 _PLURALS = {"prediction": "predictions", "reference": "references"}
 
 
-def _combining() -> dict[str, Any]:
-    """The variables of the evaluate.combine method that called our caller, or none if something else did."""
-    variables = sys._getframe(2).f_locals
-    return variables if isinstance(variables.get("self"), evaluate.CombinedEvaluations) else {}
+class _CombinedCall(NamedTuple):
+    """A call of `add`, `add_batch` or `compute` on the result of `evaluate.combine`."""
+
+    metrics: Sequence[Any]
+    inputs: set[str]
+
+
+_combined_call: ContextVar[_CombinedCall | None] = ContextVar("combined_call", default=None)
+
+
+def _recorded(method: Callable[..., Any]) -> Callable[..., Any]:
+    """The same method of `CombinedEvaluations`, with its call in `_combined_call` while it runs."""
+
+    @wraps(method)
+    def call(self: Any, *args: Any, **inputs: Any) -> Any:
+        token = _combined_call.set(_CombinedCall(self.evaluation_modules, {*_PLURALS.values(), *inputs}))
+        try:
+            return method(self, *args, **inputs)
+        finally:
+            _combined_call.reset(token)
+
+    return call
+
+
+# evaluate.combine has no place for an optional column: it drops a column that a metric doesn't name, and fails on a
+# name that the batch lacks. Nor does it tell a metric what it was given, so its methods are wrapped to do that.
+for _name in ("add", "add_batch", "compute"):
+    setattr(evaluate.CombinedEvaluations, _name, _recorded(getattr(evaluate.CombinedEvaluations, _name)))
 
 
 class InMemoryMetric(evaluate.Metric, ABC):
@@ -71,7 +97,7 @@ class InMemoryMetric(evaluate.Metric, ABC):
         options = {name: value for name, value in inputs.items() if name not in self.features and value is not None}
         accepted = inspect.signature(self._compute).parameters
         # evaluate.combine gives every metric the inputs of all.
-        for other in getattr(_combining().get("self"), "evaluation_modules", ()):
+        for other in self._call().metrics:
             for name in inspect.signature(other._compute).parameters.keys() - accepted.keys():
                 options.pop(name, None)
         self._refuse_unknown(options, list(accepted))
@@ -90,10 +116,13 @@ class InMemoryMetric(evaluate.Metric, ABC):
         return scores
 
     def _feature_names(self) -> list[str]:
-        # evaluate.combine asks for these names just before it adds a batch. It drops the columns that aren't named and
-        # fails on names that aren't in the batch, so an optional column works only if we look at the batch it holds.
-        batch = _combining().get("batch") or self.features
-        return [name for name in self.features if name in batch]
+        """The columns that evaluate.combine is to pass on."""
+        return [name for name in self.features if name in self._call().inputs]
+
+    def _call(self) -> _CombinedCall:
+        """The combined call that this metric is part of, or one of this metric alone with all its columns."""
+        call = _combined_call.get()
+        return call if call and self in call.metrics else _CombinedCall([self], set(self.features))
 
     def _required_for(self, given: set[str]) -> tuple[str, ...]:
         return next((names for names in self.required if given.intersection(names)), self.required[0])

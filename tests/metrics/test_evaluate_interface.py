@@ -78,6 +78,41 @@ def test_combined_metrics_each_take_their_own_inputs():
         both.compute(**QUESTIONS, wieghts="linear")
 
 
+def test_a_metric_that_failed_in_combine_is_alone_again_afterwards():
+    metric = load("level_accuracy")
+    with pytest.raises(LongficError, match="differ in length"):
+        evaluate.combine([metric, load("kappa")]).compute(predictions=[0], references=[0, 1], weights="linear")
+    with pytest.raises(LongficError, match="takes no `weights`"):
+        metric.compute(**ANSWERS, weights="linear")
+
+
+def test_combine_refuses_a_batch_that_lacks_an_earlier_column():
+    both = evaluate.combine([load("level_accuracy"), load("kappa")])
+    both.add_batch(QUESTIONS["predictions"], QUESTIONS["references"], groups=QUESTIONS["groups"])
+    with pytest.raises(LongficError, match="same columns every time"):
+        both.add_batch(**ANSWERS)
+
+
+@pytest.mark.parametrize(
+    "inputs",
+    [
+        {"predictions": [0, 1, -100], "references": [0, 1, -100]},
+        {"predictions": [0, 1, 0], "references": np.array([0.0, 1.0, -100.0]), "weights": "linear"},
+        {"ratings": [[0, 1, -100], [1, 1, 0]]},
+    ],
+)
+def test_kappa_refuses_padding(inputs):
+    with pytest.raises(LongficError, match="-100 looks like padding"):
+        load("kappa").compute(**inputs)
+
+
+def test_kappa_takes_negative_ratings_on_a_scale():
+    kappa = load("kappa")
+    assert kappa.compute(predictions=[-2, -2, -1, -1], references=[-2, -1, -1, -1])["kappa"] == 0.5
+    pairs = {"predictions": [-100, -100, 0, 0], "references": [-100, 0, 0, 0]}
+    assert kappa.compute(**pairs, labels=[-100, 0, 100])["kappa"] == 0.5
+
+
 def test_two_instances_keep_their_own_rows():
     first, second = load("level_accuracy"), load("level_accuracy")
     first.add(prediction=1, reference=1)
