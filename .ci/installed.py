@@ -1,9 +1,12 @@
 """Run with the base install alone, outside the checkout and offline."""
 
 import json
+import math
 import subprocess
 import sys
+from functools import reduce
 from importlib.util import find_spec
+from operator import getitem
 from pathlib import Path
 
 import evaluate
@@ -13,6 +16,26 @@ from longfic.metric_paths import metric_names
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 COMMAND = Path(sys.executable).with_name("longfic")
+# For each metric: inputs, where a figure stands in its result, and that figure as worked out by hand.
+KNOWN = {
+    "bradley_terry": (
+        {"system_a": ["x"] * 40, "system_b": ["y"] * 40, "verdict": ["a"] * 30 + ["b"] * 10},
+        ["win_probabilities", "x", "y"],
+        0.75,
+    ),
+    "dialogue_generation": (
+        {"predictions": [["the top car", "it rains"]], "references": [["the last car", "it rains"]]},
+        ["bleu_1"],
+        (2 / 3 + 1) / 2,
+    ),
+    "kappa": ({"predictions": ["a", "a", "b", "b"], "references": ["a", "b", "b", "b"]}, ["kappa"], 0.5),
+    "level_accuracy": (
+        {"predictions": [3, 0, 7, -1], "references": [3, 0, 7, 2], "levels": [1, 1, 2, 2]},
+        ["accuracy_level_2"],
+        0.5,
+    ),
+    "speaker_accuracy": ({"predictions": [[0, 1, 0], [2]], "references": [[0, 1, 2], [2]]}, ["dac"], 0.75),
+}
 
 assert CHECKOUT not in Path(longfic.__file__).resolve().parents, "this is the checkout, not the installed package"
 assert find_spec("torch") is None, "the base install pulled in torch"
@@ -22,5 +45,7 @@ assert {run["benchmark"] for run in runs} == {path.parent.name for path in CHECK
 subprocess.run([COMMAND, "report", "runs"], check=True)
 
 assert metric_names() == sorted(path.parent.name for path in CHECKOUT.glob("metrics/*/README.md"))
-for name in metric_names():
-    assert evaluate.load(longfic.metric_path(name)).name == name
+assert metric_names() == sorted(KNOWN), "give each metric a known value in KNOWN"
+for name, (inputs, keys, expected) in KNOWN.items():
+    found = reduce(getitem, keys, evaluate.load(longfic.metric_path(name)).compute(**inputs))
+    assert math.isclose(found, expected, rel_tol=1e-6), f"{name} gives {found}, not {expected}"
