@@ -32,15 +32,32 @@ _CUTS = {
     "page-marks": r"\n(?:\d* *(?:Full page l|L)ine-[Aa]rt [Dd]rawing.*"
     r"(?:\s*\n +[^a-z\n]*[A-Z][^a-z\n]*(?=\n))*|\d+\b)",
 }
+_CHAPTER_NUMBER = "第?[〇○零一二三四五六七八九十百]+回"
+# Line breaks that a Chinese file has in the wrong places, and what replaces them. A book names these as it does cuts.
+_REPAIRS = {
+    "two-line-headings": (rf"(?m)^([^\S\n]*{_CHAPTER_NUMBER})[^\S\n]*\n\s*(?=\S.{{0,30}}$)", r"\1 "),
+    "split-numbers": (r"(?m)^(第[一二三四五六七八九十]+)\n[回迴]", r"\1回 "),
+    "glued-headings": (rf"({_CHAPTER_NUMBER}\u3000.{{0,18}}?)(?:\n(.{{1,2}}))?(?=話說)", r"\n\n\1\2\n\n"),
+    # Without indents, only a sentence that ends before the margin shows where a paragraph does.
+    "short-lines": (r"(?m)^.{0,33}[。！？”」\"] *$", r"\g<0>\n"),
+    "unwrapped-lines": (r"\n", r"\n\n"),
+    "midline-indents": (r"(?<=[。！？”」]) ?(?=\u3000\u3000\S)", r"\n"),
+    "stray-indents": (r"(?<=[\w，、])\n\u3000\u3000(?=\S)", r"\n"),
+    # An empty line or an indent after a full line that stops in mid-sentence, or before a closing mark.
+    "broken-paragraphs": (rf"\n(?:(?<=\S{{24}}[\w，、]\n)\s+(?!\s|{_CHAPTER_NUMBER})|\s+(?=[，。、」”]))", r"\n"),
+}
 _CUT = "\0"
 _MAX_TITLE_CHARACTERS = 70
 
 
 @dataclass(frozen=True)
 class Bounds:
+    """Where a book's story is in its file, and how it is cleaned."""
+
     lines: tuple[tuple[int, int], ...]  # the story's stretches, counted from 1, both ends included
     cuts: tuple[re.Pattern[str], ...]
     headings: re.Pattern[str] | None
+    repairs: tuple[tuple[str, str], ...]  # patterns and their replacements
 
 
 @cache
@@ -55,6 +72,7 @@ def bounds_of(book_id: str) -> Bounds:
         tuple((int(first), int(last)) for first, last in re.findall(r"(\d+)-(\d+)", row["lines"])),
         tuple(re.compile(_CUTS.get(cut, cut)) for cut in row["cuts"].split()),
         re.compile(row["headings"]) if row["headings"] else None,
+        tuple(_REPAIRS[name] for name in row["repairs"].split()),
     )
 
 
@@ -62,6 +80,8 @@ def story_paragraphs(raw: str, bounds: Bounds, *, unspaced: bool) -> list[str]:
     lines = raw.split("\n")
     text = "\n\n".join("\n".join(lines[first - 1 : last]) for first, last in bounds.lines)
     text = f"\n{text}\n"
+    for pattern, replacement in bounds.repairs:
+        text = re.sub(pattern, replacement, text)
     for cut in bounds.cuts:
         text = cut.sub(
             lambda match: ("\n\n" if match[0].startswith("\n\n") else "\n" if match[0][0] == "\n" else "") + _CUT, text

@@ -32,6 +32,7 @@ RESIDUE = (
         "[picture",
         ".jpg",
         "<a ",
+        "<img",
         "line-art",
         "\r",
         "\0",
@@ -48,11 +49,13 @@ KNOWN_CHAPTERS = {
     **{"1260": 38, "1342": 61, "1399": 239, "1400": 59, "1661": 12, "4217": 5, "4300": 18, "5323": 36, "6593": 208},
     **{"14155": 35, "17340": 22, "19942": 30, "23950": 120, "23962": 100, "24264": 120, "25332": 9, "64317": 9},
     **{"28906": 41, "52560": 53, "70233": 5, "73734": 23, "75921": 26},
+    **{"23818": 100, "24099": 108, "25327": 41, "25350": 71, "26161": 100, "26970": 341, "27330": 64},
 }
+LEAST_KEPT = {"24032": 0.95}  # Its file repeats two chapters.
 
 
 def test_every_catalog_book_has_bounds_and_a_pin():
-    assert list(PINNED) == list(catalog()) and len(PINNED) == 294
+    assert list(PINNED) == list(catalog()) and len(PINNED) == 322
     for book_id in catalog():
         numbers = [number for stretch in bounds_of(book_id).lines for number in stretch]
         assert numbers and numbers == sorted(numbers)
@@ -61,6 +64,7 @@ def test_every_catalog_book_has_bounds_and_a_pin():
 def test_the_catalog_tells_classics_from_other_books():
     kinds = Counter((entry.language, entry.well_known) for entry in catalog().values())
     assert (kinds["en", True], kinds["en", False]) == (186, 100)
+    assert (kinds["zh", True], kinds["zh", False]) == (5, 28)
     assert catalog()["1342"].well_known and not catalog()["41323"].well_known
 
 
@@ -80,7 +84,7 @@ def test_catalog_book(mirror, book_id):
     stretches = bounds_of(book_id).lines
     source = " ".join(lines[stretches[0][0] - 1 : stretches[-1][1]])
     had, has = (len("".join(text.split())) for text in (source, book.text))
-    assert 0.97 * had < has <= had
+    assert LEAST_KEPT.get(book_id, 0.97) * had < has <= had
 
     # Offsets in every data set rest on this text. A change here needs new versions of them.
     assert hashlib.sha256(book.text.encode()).hexdigest()[:16] == PINNED[book_id]["sha256"]
@@ -109,7 +113,7 @@ def test_the_sample_needs_no_download():
 @pytest.mark.parametrize(
     ("book", "message"),
     [
-        ("999999", "Book 999999 is not among the 294"),
+        ("999999", "Book 999999 is not among the 322"),
         ("pride and predjudice", r"Did you mean 1342 \(Pride and Prejudice\)"),
         ("", "Unknown book ''"),
         ("x" * 5000, "Unknown book"),
