@@ -3,8 +3,10 @@
 import os
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
 
 def cache_dir(*parts: str) -> Path:
     """A folder under `LONGFIC_CACHE`, or under the user's cache folder. It may not exist yet."""
-    default = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache") / "longfic"
+    default = user_cache_path("longfic", appauthor=False)
     return Path(os.environ.get("LONGFIC_CACHE") or default).expanduser().absolute().joinpath(*parts)

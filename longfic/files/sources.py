@@ -2,20 +2,30 @@
 
 import hashlib
 import os
+import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import quote, urlsplit
 
 from longfic.errors import LongficError
 from longfic.files.cache import cache_dir
-from longfic.progress import progress
+from longfic.progress import note, progress
+
+if TYPE_CHECKING:
+    from requests import Response
 
 UPSTREAM = "https://raw.githubusercontent.com"
 # The largest pinned file has under 20 MB.
 MAX_BYTES = 500_000_000
 _TIMEOUT_SECONDS = 30
 _CHUNK_BYTES = 1 << 16
+# Seconds before each new try at a busy server that names no time. Together they outlast a limit per minute.
+_WAITS = (1, 2, 4, 8, 16, 32)
+_LONGEST_WAIT = 600
+_BUSY = (408, 429, 500, 502, 503, 504)
 _WAY_OUT = (
     f"Set LONGFIC_MIRROR to a folder or URL that holds the files of {UPSTREAM} as OWNER/REPO/COMMIT/PATH, "
     'or work offline on the built-in story with `books="sample"`.'
@@ -101,9 +111,7 @@ def _from_url(base: str, source: Source, failure: str) -> Iterator[bytes]:
 
     connected = False
     try:
-        with requests.get(
-            f"{base.rstrip('/')}/{quote(source.path)}", stream=True, timeout=_TIMEOUT_SECONDS
-        ) as response:
+        with _get(f"{base.rstrip('/')}/{quote(source.path)}", failure) as response:
             connected = True
             if not response.ok:
                 raise LongficError(f"{failure}: the server answered {response.status_code}. {_WAY_OUT}")
@@ -117,3 +125,25 @@ def _from_url(base: str, source: Source, failure: str) -> Iterator[bytes]:
     except requests.RequestException as error:
         cause = "the transfer broke off" if connected else "no connection"
         raise LongficError(f"{failure}: {cause} ({type(error).__name__}). {_WAY_OUT}") from None
+
+
+def _get(url: str, failure: str) -> "Response":
+    """The server's answer. A busy server is asked again, after as long as its Retry-After says."""
+    import requests
+    from urllib3.exceptions import InvalidHeader
+    from urllib3.util import Retry
+
+    waits = iter(_WAITS)
+    while True:
+        response = requests.get(url, stream=True, timeout=_TIMEOUT_SECONDS)
+        wait: float | None = next(waits, None)
+        if response.status_code not in _BUSY or wait is None:
+            return response
+        response.close()
+        with suppress(InvalidHeader):
+            wait = max(wait, Retry().get_retry_after(response.raw) or 0)
+        answer = f"{failure}: the server answered {response.status_code}"
+        if wait > _LONGEST_WAIT:
+            raise LongficError(f"{answer}, and asks to wait {wait / 60:.0f} minutes. Try again then. {_WAY_OUT}")
+        note(f"{answer}. Trying again in {wait:.0f} s.")
+        time.sleep(wait)

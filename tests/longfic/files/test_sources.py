@@ -6,7 +6,9 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -23,7 +25,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         server = self.server
         server.requests.append(self.path)
-        self.send_response(server.status)
+        self.send_response(server.first_statuses.pop(0) if server.first_statuses else server.status)
         for name, value in {"Content-Length": len(server.body), **server.extra_headers}.items():
             self.send_header(name, value)
         self.end_headers()
@@ -44,10 +46,18 @@ def cache(tmp_path, monkeypatch):
     return tmp_path / "cache"
 
 
+@pytest.fixture(autouse=True)
+def waits(monkeypatch):
+    waited = []
+    monkeypatch.setattr(sources, "time", SimpleNamespace(sleep=waited.append))
+    return waited
+
+
 @pytest.fixture
 def server(monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         vars(server).update(requests=[], status=200, body=BODY, extra_headers={}, pause=0, breaks_off=False)
+        server.first_statuses = []
         server.handle_error = lambda *_: None  # A client that refuses an answer hangs up in the middle of it.
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setenv("LONGFIC_MIRROR", f"http://127.0.0.1:{server.server_port}/")
@@ -59,7 +69,7 @@ def refusal(cache):
     with pytest.raises(LongficError) as caught:
         fetch(SOURCE)
     message = str(caught.value)
-    assert SOURCE.path in message and "LONGFIC_MIRROR" in message and "--books sample" in message
+    assert SOURCE.path in message and "LONGFIC_MIRROR" in message and 'books="sample"' in message
     assert [path for path in (cache / "sources").iterdir() if path.suffix != ".lock"] == []
     return message
 
@@ -84,6 +94,25 @@ def test_a_failed_download_leaves_nothing_and_the_next_succeeds(server, cache, f
     assert cause in refusal(cache)
     vars(server).update(body=BODY, breaks_off=False, status=200)
     assert fetch(SOURCE).read_bytes() == BODY
+
+
+@pytest.mark.parametrize(("retry_after", "expected"), [("45", [45, 45]), ("0", [1, 2]), ("soon", [1, 2])])
+def test_a_busy_server_is_asked_again_when_it_says(server, waits, retry_after, expected):
+    server.first_statuses, server.extra_headers = [429, 502], {"Retry-After": retry_after}
+    assert fetch(SOURCE).read_bytes() == BODY
+    assert waits == expected
+
+
+def test_retries_outlast_a_minute_and_spare_a_lasting_error(server, cache, waits):
+    server.status = 404
+    assert "404" in refusal(cache) and len(server.requests) == 1
+    server.status = 429
+    assert "429" in refusal(cache) and sum(waits) > 60
+
+
+def test_a_long_wait_is_left_to_the_user(server, cache, waits):
+    server.status, server.extra_headers = 429, {"Retry-After": formatdate(time.time() + 3600, usegmt=True)}
+    assert "wait 60 minutes" in refusal(cache) and waits == []
 
 
 def test_a_stalled_transfer_is_given_up(server, cache, monkeypatch):
