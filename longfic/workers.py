@@ -1,13 +1,16 @@
 """Spreading books over this process, local cores or a Dask cluster."""
 
-import multiprocessing
 import os
+import signal
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
+from multiprocessing.connection import Connection, Pipe
+from pickle import PicklingError
 from typing import Any, TypeVar
 
 from longfic.errors import LongficError, missing_extra
@@ -23,8 +26,11 @@ _CONNECT_SECONDS = 20
 
 @dataclass
 class _Pool:
+    """An executor that starts at its first task, and again after it was stopped."""
+
     start: Callable[[], Executor]
     size: Callable[[], int]
+    shutdown: Callable[[Any], None]
     executor: Executor | None = None
 
     def submit(self, function: Callable[[Any], Result], item: object) -> Future[Result]:
@@ -32,11 +38,8 @@ class _Pool:
         return self.executor.submit(function, item)
 
     def stop(self) -> None:
-        # Ctrl-C should not wait for each worker to finish its book.
-        for process in list((getattr(self.executor, "_processes", None) or {}).values()):
-            process.terminate()
         if self.executor:
-            self.executor.shutdown(wait=False)
+            self.shutdown(self.executor)
         self.executor = None
 
 
@@ -67,7 +70,8 @@ def workers(jobs: int = 1, cluster: str | None = None) -> Iterator[None]:
 def spread(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[tuple[int, Result]]:
     """Yield each item's index and result, in any order. A dead worker's items are done again.
 
-    Function and items must pickle. Only a few items are taken from the sequence at a time, so it may be lazy.
+    Function and items must pickle with cloudpickle, which takes lambdas and a script's own functions too.
+    Only a few items are taken from the sequence at a time, so it may be lazy.
     """
     pool = _POOL.get()
     if pool is None:
@@ -85,7 +89,11 @@ def spread(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterato
                 result = future.result()
                 deaths = 0
                 yield running.pop(future), result
-        except BrokenProcessPool:
+        except PicklingError as error:
+            raise _unsendable(error) from error
+        except BrokenProcessPool as error:
+            if "un-serialize" in str(error):
+                raise _unsendable(error) from error
             if (deaths := deaths + 1) > _RESTARTS:
                 raise LongficError(
                     "Workers keep dying, perhaps for lack of memory. Finished books are kept: use fewer `jobs=`."
@@ -96,28 +104,41 @@ def spread(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterato
             pool.stop()
 
 
+def _unsendable(error: Exception) -> LongficError:
+    cause = str(error.__cause__ or error).strip('"\n ').splitlines()[-1]
+    return LongficError(f"The work cannot be sent to other processes ({cause}). Use `jobs=1`.")
+
+
 @contextmanager
 def _local(jobs: int) -> Iterator[_Pool | None]:
-    def start() -> Executor:
-        # Forking is unsafe once torch or a tokenizer has threads.
-        return ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _prepare_worker, (jobs,))
+    if jobs == 1:
+        yield None
+        return
+    from loky import ProcessPoolExecutor, cpu_count
 
-    yield _Pool(start, lambda: jobs) if jobs > 1 else None
+    environment = {
+        "OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS") or str(max(1, cpu_count() // jobs)),
+        "LOKY_MAX_MEMORY_LEAK_SIZE": "1e18",  # Otherwise a worker that loads a model is restarted as leaking.
+    }
+    lifeline, held = Pipe(duplex=False)
+    with lifeline, held:
+        yield _Pool(
+            lambda: ProcessPoolExecutor(jobs, initializer=_prepare_worker, initargs=(lifeline,), env=environment),
+            lambda: jobs,
+            lambda executor: executor.shutdown(kill_workers=True),  # Ctrl-C does not wait for a book to finish.
+        )
 
 
-def _prepare_worker(jobs: int) -> None:
-    import signal
-    import threading
+def _prepare_worker(lifeline: Connection) -> None:
+    """Leave Ctrl-C to the parent, and exit when its end of the pipe closes, as it does if the parent is killed."""
+
+    def exit_with_parent() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv()
+        os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // jobs)))
-
-    def leave_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=leave_with_parent, daemon=True).start()
+    threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
 @contextmanager
@@ -134,7 +155,11 @@ def _dask(address: str) -> Iterator[_Pool]:
         if not client.nthreads():
             note(f"The cluster at {address} has no workers yet. Waiting for them.")
         try:
-            yield _Pool(lambda: client.get_executor(pure=False), lambda: max(1, len(client.nthreads())))
+            yield _Pool(
+                lambda: client.get_executor(pure=False),
+                lambda: max(1, len(client.nthreads())),
+                lambda executor: executor.shutdown(wait=False),
+            )
         except KilledWorker:
             raise LongficError(
                 "One book keeps killing the cluster's workers, perhaps for lack of memory. Finished books are kept."

@@ -1,3 +1,9 @@
+import os
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -50,3 +56,50 @@ def test_building_and_scoring_give_what_one_process_gives(where, request, longfi
 def test_a_workers_error_reaches_the_user_as_a_message(longfic_command, own_book):
     own_book.write_text(own_book.read_text("utf-8").replace('cues = ["', 'cues = ["zzz', 1), "utf-8")
     assert "zzz" in longfic_command("build", "gandalf", "--books", own_book, "--out", "data", "--jobs", 2).error()
+
+
+def test_a_scripts_own_function_runs_without_a_main_guard(tmp_path):
+    (tmp_path / "script.py").write_text(
+        "from longfic.workers import spread, workers\n"
+        "FACTOR = 3\n"
+        "def scaled(number): return FACTOR * number\n"
+        "with workers(2): print(sorted(spread(scaled, [1, 2, 3])))\n"
+    )
+    finished = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True, text=True, timeout=120)
+    assert (finished.stdout, finished.stderr) == ("[(0, 3), (1, 6), (2, 9)]\n", "")
+
+
+class Unloadable:
+    def __reduce__(self):
+        return int, ("no number",)
+
+
+@pytest.mark.parametrize(("item", "cause"), [(threading.Lock(), "_thread.lock"), (Unloadable(), "no number")])
+def test_work_that_does_not_pickle_gives_a_message(item, cause):
+    with workers(2), pytest.raises(LongficError, match=f"cannot be sent.*{cause}.*jobs=1"):
+        list(spread(str, [item]))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends signals")
+@pytest.mark.parametrize("how", ["Ctrl-C", "kill"])
+def test_workers_end_with_their_parent(how):
+    program = (
+        "import os, signal, time; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "from longfic.workers import spread, workers\n"
+        "try:\n"
+        "    with workers(2): list(spread(lambda _: (os.write(1, b'x'), time.sleep(600)), range(6)))\n"
+        "except KeyboardInterrupt: pass"
+    )
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", program], start_new_session=True, **pipes) as process:
+        try:
+            assert process.stdout.read(2) == b"xx"
+            if how == "Ctrl-C":
+                os.killpg(process.pid, signal.SIGINT)
+            else:
+                process.kill()
+            # The pipes close only when the workers, who share them, have ended too.
+            assert b"Traceback" not in process.communicate(timeout=60)[1]
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
