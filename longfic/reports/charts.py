@@ -1,21 +1,32 @@
-"""Where a chart's marks go. The page draws them as SVG, so that their labels stay text."""
+"""A report's charts: score against context length, and the bars in a table's rows."""
 
+import io
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator, Mapping
+from itertools import cycle
+from typing import Any, NamedTuple
 
 from longfic.reports.tables import Table
 
-# The plot's edges, in a picture of 640 by 280.
-LEFT, RIGHT, TOP, BOTTOM = 48, 616, 12, 236
+_COLOURS = ("#1f77c4", "#e07b00", "#1d8a4e", "#b8479b", "#8a6d3b", "#12a3b0")
+_MARKERS = {"o": "●", "s": "■", "^": "▲", "D": "◆", "v": "▼"}
+_STYLE = {
+    "svg.fonttype": "none",  # Text stays text.
+    "svg.hashsalt": "longfic",  # Ids are the same every time.
+    "axes.edgecolor": "#888888",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "grid.color": "#88888844",
+    "xtick.color": "#888888",
+    "ytick.color": "#888888",
+}
 
 
-@dataclass(frozen=True)
-class LineChart:
-    lines: Mapping[str, Sequence[Mapping[str, float]]]  # Each point has x, y, low and high.
-    x_ticks: Sequence[tuple[float, str]]
-    y_ticks: Sequence[tuple[float, str]]
+class LineChart(NamedTuple):
+    """The page writes the legend, so that users' text is never in the picture and long names wrap."""
+
+    svg: str
+    legend: list[tuple[str, str, str]]  # Each line's name, colour and symbol.
 
 
 def bars(table: Table) -> list[dict[str, float] | None]:
@@ -39,36 +50,46 @@ def bars(table: Table) -> list[dict[str, float] | None]:
 
 
 def line_chart(table: Table) -> LineChart:
-    """Score against tokens on a logarithmic axis, with no context at its left end. A line is a model and a policy."""
+    """Score against tokens on a logarithmic axis, with no context at its left end."""
+    from matplotlib import style
+    from matplotlib.figure import Figure
+
     tokens = [each["tokens"] for each in table.records if each["tokens"]] or [1]
-    first, last = math.floor(math.log10(min(tokens))), math.log10(max(tokens))
-    has_none = any(not each["tokens"] for each in table.records)
-    start, end = first - 0.5 * has_none, max(last + 0.1, first + 1)
-    highest = max(each["ci_high"] or each["score"] for each in table.records)
-    step = next(step for step in (0.02, 0.05, 0.1, 0.2) if highest <= 6 * step or step == 0.2)
-    top = step * max(1, math.ceil(highest / step))
+    powers = range(math.floor(math.log10(min(tokens))), math.ceil(math.log10(max(tokens))) + 1)
+    ticks = {10.0**power: f"{10**power:,}" for power in powers}
+    none = min(ticks) / 3
+    if not all(each["tokens"] for each in table.records):
+        ticks[none] = "none"
+    picture, legend = io.StringIO(), []
+    with style.context(["default", _STYLE]):
+        figure = Figure(figsize=(7, 3), layout="constrained")
+        axes = figure.subplots()
+        for (name, points), colour, marker in zip(_lines(table), cycle(_COLOURS), cycle(_MARKERS)):
+            x = [each["tokens"] or none for each in points]
+            score, low, high = (
+                [100 * (each[key] if _is_number(each[key]) else each["score"]) for each in points]
+                for key in ("score", "ci_low", "ci_high")
+            )
+            axes.plot(x, score, color=colour, marker=marker, markersize=5, clip_on=False)
+            axes.vlines(x, low, high, color=colour, linewidth=1)
+            legend.append((name, colour, _MARKERS[marker]))
+        axes.set(xscale="log", xlabel="tokens of the book seen, on average", ylabel="score, per cent", ylim=(0, None))
+        axes.set_xticks(list(ticks), list(ticks.values()))
+        axes.minorticks_off()
+        axes.grid(axis="y")
+        figure.savefig(
+            picture, format="svg", transparent=True, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
+        )
+    return LineChart(picture.getvalue()[picture.getvalue().index("<svg") :], legend)
 
-    def x(count: float) -> float:
-        return LEFT + 12 + (RIGHT - LEFT - 12) * ((math.log10(count) if count else start) - start) / (end - start)
 
-    def y(score: float) -> float:
-        return BOTTOM - (BOTTOM - TOP) * score / top
-
-    lines = {}
+def _lines(table: Table) -> Iterator[tuple[str, list[Mapping[str, Any]]]]:
+    """A line for each model and context policy. Runs with no context or the full book end each of a model's lines."""
     for model in dict.fromkeys(each["model"] for each in table.records):
         own = [(each["context"].partition(":")[0], each) for each in table.records if each["model"] == model]
         for kind in sorted({kind for kind, _ in own} - {"none", "full"}) or ["full"]:
-            points = sorted((each for k, each in own if k in (kind, "none", "full")), key=lambda each: each["tokens"])
-            lines[f"{model}, {kind}"] = [
-                {"x": x(each["tokens"]), "y": y(each["score"])}
-                | {
-                    side: y(each["score"] if each[f"ci_{side}"] is None else each[f"ci_{side}"])
-                    for side in ("low", "high")
-                }
-                for each in points
-            ]
-    x_ticks = [(x(0), "none")] * has_none + [(x(10**power), f"{10**power:,}") for power in range(first, int(end) + 1)]
-    return LineChart(lines, x_ticks, [(y(n * step), f"{100 * n * step:.0f}") for n in range(round(top / step) + 1)])
+            points = (each for policy, each in own if policy in (kind, "none", "full"))
+            yield f"{model}, {kind}", sorted(points, key=lambda each: each["tokens"])
 
 
 def _is_number(value: object) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from longfic.files.tables import write_sheet
+from longfic.files.writing import replacing
 from longfic.reports import charts
 from longfic.reports.contents import Section
 from longfic.reports.tables import Table
@@ -22,8 +23,7 @@ def write_page(sections: Sequence[Section], path: Path, max_errors: int | None =
         lstrip_blocks=True,
     )
     page = templates.get_template("page.html.jinja")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w", encoding="utf-8", errors="replace") as file:
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", errors="replace") as file:
         file.writelines(page.generate(sections=sections, charts=charts, cell=_cell, max_errors=max_errors))
 
 
@@ -35,7 +35,8 @@ def write_csv(sections: Sequence[Section], folder: Path) -> int:
         for table in (*section.tables, section.lengths, errors):
             if table and table.records:
                 name = re.sub(r"\W+", "-", f"{number} {section.title[:60]} {table.title[:100]}".lower()).strip("-")
-                name += f"-{len(written)}" * (name in written)
+                if name in written:
+                    name += f"-{len(written)}"
                 write_sheet(folder / f"{name}.csv", table.columns, table.records)
                 written.add(name)
     return len(written)

@@ -68,7 +68,7 @@ def test_in_a_browser_the_page_has_its_parts_and_runs_none_of_the_text(reported,
     dom = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=True).stdout
     assert "<title>longfic report</title>" in dom and not re.search("<(script|img|link)", dom)
     assert dom.count(html.escape(MARKUP, quote=False)) > 10
-    assert all(part in dom for part in ("<polyline", "By book", "level 4", "Bradley-Terry", "0.625"))
+    assert all(part in dom for part in ("score, per cent</text>", "By book", "level 4", "Bradley-Terry", "0.625"))
 
 
 def test_evidence_is_not_taken_from_a_book_that_has_changed(reported, longfic_command, own_book, tmp_path):
