@@ -1,5 +1,6 @@
 """The `longfic` command. Its modules import anything heavy inside the verb that needs it."""
 
+import io
 import sys
 from collections.abc import Callable
 
@@ -15,6 +16,9 @@ def main() -> None:
 
 
 def run_app(app: Callable[..., object], name: str) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Windows would give a redirected stream its own code page.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     print_notes()
     try:
         app(prog_name=name)
