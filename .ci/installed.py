@@ -5,6 +5,8 @@ import math
 import subprocess
 import sys
 from functools import reduce
+from importlib import import_module
+from importlib.metadata import files
 from importlib.util import find_spec
 from operator import getitem
 from pathlib import Path
@@ -16,6 +18,7 @@ from longfic.metric_paths import metric_names
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 COMMAND = Path(sys.executable).with_name("longfic")
+EXTRAS = {"distributed", "lm_eval", "openai", "sentence_transformers", "torch", "transformers"}
 # For each metric: inputs, where a figure stands in its result, and that figure as worked out by hand.
 KNOWN = {
     "bradley_terry": (
@@ -39,6 +42,14 @@ KNOWN = {
 
 assert CHECKOUT not in Path(longfic.__file__).resolve().parents, "this is the checkout, not the installed package"
 assert find_spec("torch") is None, "the base install pulled in torch"
+
+# Every module finds the names that it imports, unless it needs an extra.
+for file in files("longfic"):
+    if file.suffix == ".py" and file.stem != "__main__":
+        try:
+            import_module(".".join(file.with_suffix("").parts).removesuffix(".__init__"))
+        except ModuleNotFoundError as error:
+            assert error.name in EXTRAS, f"{file} imports {error.name}, which is no dependency"
 
 runs = json.loads(subprocess.check_output([COMMAND, "run", "--json", "--out", "runs"]))["runs"]
 assert {run["benchmark"] for run in runs} == {path.parent.name for path in CHECKOUT.glob("*/benchmark.py")}
