@@ -11,6 +11,7 @@ from importlib.util import find_spec
 from operator import getitem
 from pathlib import Path
 
+import datasets
 import evaluate
 
 import longfic
@@ -54,6 +55,8 @@ for file in files("longfic"):
 runs = json.loads(subprocess.check_output([COMMAND, "run", "--json", "--out", "runs"]))["runs"]
 assert {run["benchmark"] for run in runs} == {path.parent.name for path in CHECKOUT.glob("*/benchmark.py")}
 subprocess.run([COMMAND, "report", "runs"], check=True)
+subprocess.run([COMMAND, "build", "gandalf", "--books", "sample", "--out", "data"], check=True)
+assert len(datasets.load_dataset("data", "Desc2Name", split="test")) > 100
 
 assert metric_names() == sorted(path.parent.name for path in CHECKOUT.glob("metrics/*/README.md"))
 assert metric_names() == sorted(KNOWN), "give each metric a known value in KNOWN"

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterable, Iterator
 from functools import cache
+from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -59,7 +60,9 @@ def _relative(node: ast.ImportFrom) -> Iterator[tuple[str, str]]:
 
 @cache
 def _path(module: str) -> Path:
-    spec = find_spec(module)
+    """A module's file. Its packages are not imported, because `longfic.harness` needs lm-eval."""
+    package = module.rpartition(".")[0]
+    spec = PathFinder.find_spec(module, [str(_path(package).parent)]) if package else find_spec(module)
     if spec is None or spec.origin is None:
         raise ModuleNotFoundError(module)
     return Path(spec.origin)
