@@ -1,17 +1,13 @@
 """Build all of DialStory, and print the card's tables: its statistics, and the baselines on the test splits."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from statistics import fmean
-from tempfile import TemporaryDirectory
 
+import longfic
 from dialstory.benchmark import BENCHMARK
 from dialstory.builder import DialStory
 from dialstory.masks import unmasked
 from longfic.cli.printing import percent
-from longfic.runs.questions import open_questions
-from longfic.runs.running import open_system, run_all
-from longfic.runs.systems import Settings
 from longfic.stats.dialogue import tokenise
 
 
@@ -34,13 +30,13 @@ def statistics(config: str, split: str) -> list[str]:
     return [f"`{config}`", split, f"{len(rows):,}", str(books), *(f"{mean:.1f}" for mean in means)]
 
 
-def baselines(config: str, folder: Path) -> None:
-    questions = open_questions(BENCHMARK, config)
-    task = questions.task
-    systems = {f"`{name}`": open_system(name, task, Settings()) for name in task.baselines}
+def baselines(config: str) -> None:
+    task = BENCHMARK.open_task(config)
+    systems = {f"`{name}`": longfic.run("dialstory", config, model=name) for name in task.baselines}
     if "retrieval" in task.baselines:
-        systems["`retrieval`, `train=all`"] = open_system("retrieval", task, Settings(model_options={"train": "all"}))
-    runs = run_all([(questions, system) for system in systems.values()], folder)
+        trained = longfic.run("dialstory", config, model="retrieval", model_option={"train": "all"})
+        systems["`retrieval`, `train=all`"] = trained
+    runs = list(systems.values())
     main, *others = (key for key in task.headline if key in runs[0].scores)
     rows = []
     for name, run in zip(systems, runs, strict=True):
@@ -64,6 +60,5 @@ if __name__ == "__main__":
         ],
         [statistics(config, split) for config, spec in DialStory.CONFIGS.items() for split in spec.splits],
     )
-    with TemporaryDirectory() as scratch:
-        for name in DialStory.CONFIGS:
-            baselines(name, Path(scratch))
+    for name in DialStory.CONFIGS:
+        baselines(name)

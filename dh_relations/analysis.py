@@ -25,7 +25,7 @@ def section_of(row: Row) -> str:
     return f"{row['book_id']}/{row['section']}"
 
 
-def cluster(row: Row) -> str:
+def bootstrap_unit(row: Row) -> str:
     """Items that are right or wrong together: a section's few members recur in all its items, and an analogy's answer
     is found or missed whatever the first pair.
     """
@@ -38,7 +38,7 @@ def score(rows: Sequence[Row], predictions: Predictions) -> Record:
         [NO_ANSWER if prediction is None else prediction for prediction in predictions],
         [row["answer"] for row in rows],
         [row["level"] for row in rows] if "level" in rows[0] else None,
-        list(map(cluster, rows)),
+        list(map(bootstrap_unit, rows)),
     )
     tally = _tally(list(zip(rows, predictions, strict=True)))
     answerable = sum(prediction is not None for prediction in predictions)

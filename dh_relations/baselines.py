@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.metadata import version
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dh_relations.items import ANALOGY
@@ -14,8 +13,9 @@ from dh_relations.training.recipes import RECIPES, find_recipe, train
 from dh_relations.vectors.answers import answer_rows
 from dh_relations.vectors.candidates import candidate_words, needs_text, text_corpus
 from dh_relations.vectors.files import read_vectors, write_vectors
+from longfic.data.recipe import code_digest
 from longfic.files.cache import cache_dir
-from longfic.files.digests import digest, draw, file_digest
+from longfic.files.digests import digest, draw
 from longfic.runs.task import Baseline, Row
 
 if TYPE_CHECKING:
@@ -67,9 +67,7 @@ def _trained(recipe: str, ngram: bool, text: str, seed: int) -> "KeyedVectors":
     """Kept in the cache, so that both tasks and every worker share one training."""
     from filelock import FileLock
 
-    folder = Path(__file__).parent
-    code = [file_digest(path) for path in (folder / "corpus.py", *sorted(folder.glob("training/*.py")))]
-    path = cache_dir("vectors", f"{digest(recipe, ngram, text, seed, code, version('gensim'))}.bin")
+    path = cache_dir("vectors", f"{digest(recipe, ngram, text, seed, code_digest(train), version('gensim'))}.bin")
     with FileLock(path.with_suffix(".lock")):
         if not path.is_file():
             write_vectors(train(text_corpus(text, ngram), find_recipe(recipe), seed=seed), path)

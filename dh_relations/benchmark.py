@@ -1,3 +1,5 @@
+"""What longfic's entry point finds."""
+
 from pathlib import Path
 
 from longfic.registry import Benchmark
@@ -7,6 +9,7 @@ BENCHMARK = Benchmark(
     summary="Analogies and odd one out among the people and places of novels.",
     folder=Path(__file__).parent,
     builder="dh_relations.builder:RelationsBuilder",
-    task="dh_relations.task:RelationsTask",
+    systems="dh_relations.vectors.systems:own_system",
+    task_code=("dh_relations.corpus",),
     verbs="dh_relations.verbs:app",
 )

@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
-import datasets
 from datasets import Features, List, Value
 
 from dh_relations.corpus import BOOK_BREAK
@@ -53,6 +52,8 @@ def _config(kind: Kind) -> Config:
         options={"drop_faulty": False, **({"definitions": ""} if own else {})},
         takes_books=own,
         unlicensed=() if own else splits,
+        task=f"dh_relations.task:{'AnalogyTask' if analogy else 'DoesntMatchTask'}",
+        in_demo=own and not kind.ngram,
     )
 
 
@@ -90,14 +91,14 @@ class RelationsBuilder(Builder):
         else:
             classics = CONFIGS[self.config_name].series == CLASSICS
             corpora = {CLASSICS: [Chosen(book) for book in CLASSICS_BOOKS]} if classics else {}
-        return Texts(partial(_joined, corpora)) if corpora else None
+        readers = {name: partial(_joined, books) for name, books in corpora.items()}
+        return Texts(partial(dict, readers)) if readers else None
 
 
-def _joined(corpora: Mapping[str, Sequence[Chosen]]) -> dict[str, Any]:
-    if not all(corpora.values()):
+def _joined(books: Sequence[Chosen]) -> str:
+    if not books:
         raise LongficError("This model needs the text that the definitions are about. Name it with `books=`.")
-    texts = [BOOK_BREAK.join(book.read().text for book in books) for books in corpora.values()]
-    return {"test": datasets.Dataset.from_dict({"book_id": list(corpora), "text": texts})}
+    return BOOK_BREAK.join(book.read().text for book in books)
 
 
 def _book_part(book: Chosen, shared: tuple[object, ...]) -> Part:

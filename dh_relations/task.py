@@ -1,18 +1,16 @@
 """How a row is asked, and how its answer is read and scored."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from dh_relations import analysis
+from dh_relations.baselines import baselines
 from dh_relations.corpus import words
-from dh_relations.items import ANALOGY, LEVELS
-from dh_relations.kinds import CLASSICS, CONFIGS
-from longfic.errors import LongficError
-from longfic.runs.choices import read_choice
-from longfic.runs.task import Baseline, Prompt, Row, Task
-
-if TYPE_CHECKING:
-    from longfic.runs.systems import Settings, System
+from dh_relations.items import LEVELS
+from dh_relations.kinds import CONFIGS
+from longfic.runs.choices import ChoiceTask, read_choice
+from longfic.runs.prompts import Prompt
+from longfic.runs.task import Baseline, Row, Task
 
 # A language model is told no more than vectors are: neither the work nor the section.
 _ANALOGY = "Complete this analogy from a work of fiction. Write the missing word or name and nothing else."
@@ -21,53 +19,12 @@ _DOESNT_MATCH = "Three of these terms from a work of fiction belong together: {}
 _ANSWER_TOKENS = 12
 
 
-class RelationsTask(Task):
-    DEMO = ("classics_analogy", "classics_doesnt_match")
-
-    @property
-    def _is_analogy(self) -> bool:
-        return CONFIGS[self.config].task == ANALOGY
+class _RelationTask(Task):
+    """What both tasks share. A prediction is a term, or None where vectors cannot answer."""
 
     @property
     def baselines(self) -> Mapping[str, Baseline]:
-        from dh_relations.baselines import baselines
-
         return baselines(CONFIGS[self.config])
-
-    def system(self, spec: str, settings: "Settings") -> "System | None":
-        from dh_relations.training.recipes import RECIPES
-        from dh_relations.vectors.systems import own_system
-
-        if CONFIGS[self.config].series != CLASSICS and spec.lower() in (recipe.name.lower() for recipe in RECIPES):
-            raise LongficError(
-                f"The text of {self.config} is in copyright, so {spec} cannot be trained on it here. Train on your own "
-                'copy with `longfic dh_relations train`, and give `model="vectors:PATH"`.'
-            )
-        return own_system(spec, CONFIGS[self.config], settings)
-
-    def prompts(self, row: Row) -> Sequence[Prompt]:
-        if self._is_analogy:
-            return [Prompt(_ANALOGY, cue=f"\n{_opening(row)}", max_tokens=_ANSWER_TOKENS, stop=("\n",))]
-        terms = tuple(map(_spaced, row["terms"]))
-        return [Prompt(_DOESNT_MATCH.format(", ".join(terms)), terms)]
-
-    def prediction(self, row: Row, answers: Sequence[Any]) -> str:
-        """A reply without an answer is wrong, not unanswerable."""
-        if not self._is_analogy:
-            return row["terms"][answers[0]] if answers[0] >= 0 else ""
-        said, opening = words(answers[0]), words(_opening(row))
-        if _folded(said[: len(opening)]) == _folded(opening):
-            said = said[len(opening) :]
-        # A base model goes on after its answer.
-        return _as_term(row, said[: len(words(row["answer"]))])
-
-    def read_prediction(self, row: Row, value: Any) -> str | None:
-        """An empty cell means that the model could not answer."""
-        typed = "" if value is None else str(value).strip()
-        if self._is_analogy:
-            return None if typed in ("", "-1") else _as_term(row, words(typed))
-        index = read_choice(_spaced(typed), list(map(_spaced, row["terms"])))
-        return row["terms"][index] if index >= 0 else None
 
     def score(self, rows: Sequence[Row], predictions: Sequence[Any]) -> dict[str, Any]:
         return analysis.score(rows, predictions)
@@ -77,21 +34,58 @@ class RelationsTask(Task):
 
     @property
     def headline(self) -> Mapping[str, str]:
-        levels = {} if self._is_analogy else {f"accuracy_level_{level}": f"Level {level}" for level in LEVELS}
+        levels = {f"accuracy_level_{level}": f"Level {level}" for level in LEVELS}
         return {"accuracy": "Accuracy", **levels, "coverage": "Coverage", "accuracy_answerable": "Of answerable"}
 
     def query(self, row: Row) -> str:
         return " ".join(map(_spaced, row["terms"]))
 
-    def cluster(self, row: Row) -> str:
-        return analysis.cluster(row)
+    def bootstrap_unit(self, row: Row) -> str:
+        return analysis.bootstrap_unit(row)
 
     def explain(self, row: Row, prediction: Any) -> tuple[str, str, str]:
-        asked = f"{_opening(row)} ?" if self._is_analogy else ", ".join(map(_spaced, row["terms"]))
+        asked = ", ".join(map(_spaced, row["terms"])) if "level" in row else f"{_opening(row)} ?"
         return asked, "(no vector)" if prediction is None else _spaced(prediction), _spaced(row["answer"])
 
     def tables(self, rows: Sequence[Row], predictions: Sequence[Any]) -> Mapping[str, Sequence[Mapping[str, Any]]]:
         return analysis.tables(rows, predictions)
+
+
+class AnalogyTask(_RelationTask):
+    """A is to B as C is to what? A language model writes the term."""
+
+    def prompts(self, row: Row) -> Sequence[Prompt]:
+        return [Prompt(f"{_ANALOGY}\n{_opening(row)}", cue="", max_tokens=_ANSWER_TOKENS, stop=("\n",))]
+
+    def prediction(self, row: Row, answers: Sequence[str]) -> str:
+        said, opening = words(answers[0]), words(_opening(row))
+        if _folded(said[: len(opening)]) == _folded(opening):
+            said = said[len(opening) :]
+        # A base model goes on after its answer.
+        return _as_term(row, said[: len(words(row["answer"]))])
+
+    def read_prediction(self, row: Row, value: Any) -> str | None:
+        """An empty cell means that the model could not answer."""
+        typed = "" if value is None else str(value).strip()
+        return None if typed in ("", "-1") else _as_term(row, words(typed))
+
+
+class DoesntMatchTask(_RelationTask, ChoiceTask):
+    """Which of four terms does not belong?"""
+
+    def question(self, row: Row) -> str:
+        return _DOESNT_MATCH.format(", ".join(self.choices(row)))
+
+    def choices(self, row: Row) -> Sequence[str]:
+        return [_spaced(term) for term in row["terms"]]
+
+    def prediction(self, row: Row, answers: Sequence[int]) -> str:
+        """A reply without an answer is wrong, not unanswerable."""
+        return row["terms"][answers[0]] if answers[0] >= 0 else ""
+
+    def read_prediction(self, row: Row, value: Any) -> str | None:
+        index = read_choice(_spaced("" if value is None else str(value)), self.choices(row))
+        return row["terms"][index] if index >= 0 else None
 
 
 def _spaced(term: str) -> str:

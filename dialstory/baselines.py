@@ -1,22 +1,12 @@
-"""The speaker baselines that need no training."""
+"""The baselines of both tasks. Those that learn are in `learned`."""
 
-import re
 from collections.abc import Sequence
 
-from dialstory.masks import unmasked
-from longfic.books.book import Span
+from dialstory.learned.ranker import rank, shipped
+from dialstory.learned.retrieval import Retriever, shown_turns
+from dialstory.masks import mentions, unmasked
 from longfic.files.digests import draw
-from longfic.runs.task import Row
-
-
-def mentions(row: Row, story: str) -> list[list[Span]]:
-    """Where the story names each candidate. "Mrs. Weston" is no mention of one who is called "Weston"."""
-    owners = {name: who for who, names in enumerate(row["aliases"]) for name in names}
-    pattern = "|".join(re.escape(name) for name in sorted(owners, key=len, reverse=True))
-    found: list[list[Span]] = [[] for _ in row["aliases"]]
-    for match in re.finditer(f"(?<![A-Za-z])(?:{pattern})(?![A-Za-z])", story):
-        found[owners[match[0]]].append(Span(*match.span()))
-    return found
+from longfic.runs.task import Baseline, Row
 
 
 def random_speaker(rows: Sequence[Row], text: str, seed: int) -> list[list[int]]:
@@ -44,3 +34,20 @@ def nearest_mention(rows: Sequence[Row], text: str, seed: int) -> list[list[int]
             speakers.append(min((gap for gap in gaps if gap[0] >= 0), default=(0, 0))[1])
         predictions.append(speakers)
     return predictions
+
+
+def speaker_baselines(config: str) -> dict[str, Baseline]:
+    return {
+        "random": Baseline(random_speaker),
+        "most-mentioned": Baseline(most_mentioned),
+        "nearest-mention": Baseline(nearest_mention),
+        "ranker": Baseline(lambda rows, text, seed: [rank(row, shipped(config)) for row in rows]),
+    }
+
+
+def retrieval(rows: Sequence[Row], text: str, seed: int) -> list[list[str]]:
+    """Fills each mask with a turn that the book's stories leave unmasked."""
+    return list(map(Retriever(list(shown_turns(rows))).fill, rows))
+
+
+GENERATION_BASELINES = {"retrieval": Baseline(retrieval)}

@@ -9,6 +9,7 @@ BENCHMARK = Benchmark(
     summary="Write the masked turns of a story's dialogue, or say who speaks, in English and Chinese.",
     folder=Path(__file__).parent,
     builder="dialstory.builder:DialStory",
-    task="dialstory.task:DialStoryTask",
+    systems="dialstory.learned.trained:trained_system",
+    task_code=("dialstory.masks", "dialstory.prompts", "longfic.stats.dialogue"),
     verbs="dialstory.verbs:app",
 )

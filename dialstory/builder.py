@@ -2,17 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from pathlib import Path
+from functools import partial
 from typing import ClassVar
 
 from datasets import Features, List, Value
 
 from dialstory.labelling.corpora import RED_CHAMBER, pdnc_splits
-from dialstory.labelling.speakers import WEIGHTS
 from dialstory.rows import book_tables, pdnc_tables, red_chamber_tables
 from dialstory.stories import Limits
 from longfic.books.catalog import catalog
-from longfic.books.characters import lexicon
 from longfic.books.selection import Chosen, select
 from longfic.data.builder import Builder, Config
 from longfic.data.parts import Part
@@ -38,17 +36,18 @@ _ASKING = {name: value for name, value in _LIMITS.items() if name not in ("mask_
 # The paper asks five characters of DialGen only. Here they would leave 21 labelled Chinese stories.
 _ASKING_ZH = _ASKING | {"min_characters": 3}
 _WATER_MARGIN = "23863"
-_DATA_FILES = (WEIGHTS, Path(lexicon.__file__).with_suffix(".toml"))
+_generation = partial(Config, _SPLITS, _GENERATION, options=_MASKING, task="dialstory.task:GenerationTask")
+_speakers = partial(Config, _SPLITS, _SPEAKERS, unlicensed=_SPLITS[1:], task="dialstory.task:SpeakerTask")
 
 
 class DialStory(Builder):
     NAME = "dialstory"
     VERSION = "1.0.0"
     CONFIGS: ClassVar[Mapping[str, Config]] = {
-        "DialGen": Config(_SPLITS, _GENERATION, "Write a story's masked turns.", options=_MASKING),
-        "DialSpk": Config(_SPLITS, _SPEAKERS, "Choose each turn's speaker.", options=_ASKING, unlicensed=_SPLITS[1:]),
-        "DialGen-zh": Config(_SPLITS, _GENERATION, "DialGen in Chinese.", options=_MASKING),
-        "DialSpk-zh": Config(_SPLITS, _SPEAKERS, "DialSpk in Chinese.", options=_ASKING_ZH, unlicensed=_SPLITS[1:]),
+        "DialGen": _generation("Write a story's masked turns.", in_demo=True),
+        "DialSpk": _speakers("Choose each turn's speaker.", options=_ASKING, in_demo=True),
+        "DialGen-zh": _generation("DialGen in Chinese."),
+        "DialSpk-zh": _speakers("DialSpk in Chinese.", options=_ASKING_ZH),
     }
 
     def parts(self) -> Sequence[Part]:
@@ -59,7 +58,7 @@ class DialStory(Builder):
         limits = asdict(Limits(**{name: value for name, value in self.options.items() if name != "seed"}))
         books = self.books or select(entry.id for entry in catalog().values() if entry.language == language)
         books = [book for book in books if not _in_catalog(book) or catalog()[book.id].language == language]
-        parts = (self._part(book, (limits, self.options["seed"], *_DATA_FILES)) for book in books)
+        parts = (self._part(book, (limits, self.options["seed"])) for book in books)
         return [part for part in parts if part]
 
     def _part(self, book: Chosen, settings: tuple[object, ...]) -> Part | None:

@@ -3,7 +3,8 @@
 import re
 
 from dialstory.masks import numbered
-from longfic.runs.task import Prompt, Row
+from longfic.runs.prompts import Prompt
+from longfic.runs.task import Row
 
 _WHO = {
     False: "{story}\n\nQuestion: In the story above, who speaks the words that follow [{number}] ({turn})?",

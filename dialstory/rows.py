@@ -4,7 +4,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from dialstory.labelling.corpora import matching_turn, read_pdnc, read_red_chamber
@@ -26,7 +25,7 @@ _OPENING_MARK = re.compile(r"""(?:[“"„「«»‘'`]|[—―–]|--?)? ?$""")
 Labels = Mapping[int, tuple[int, str]]
 
 
-def book_tables(chosen: Chosen, split: str, label: bool, options: Mapping[str, Any], seed: int, *_: Path) -> Tables:
+def book_tables(chosen: Chosen, split: str, label: bool, options: Mapping[str, Any], seed: int) -> Tables:
     """DialGen and, with `label`, automatically labelled DialSpk. The paths are data files that the cache must watch."""
     book, limits = chosen.read(), Limits(**options)
     cast = read_cast(chosen.cast) if chosen.cast else None
@@ -40,7 +39,7 @@ def book_tables(chosen: Chosen, split: str, label: bool, options: Mapping[str, A
     return tables
 
 
-def pdnc_tables(book_id: str, split: str, options: Mapping[str, Any], seed: int, *_: Path) -> Tables:
+def pdnc_tables(book_id: str, split: str, options: Mapping[str, Any], seed: int) -> Tables:
     labelled = read_pdnc(book_id)
     passages = Passages(labelled.book, [one for one in find_characters(labelled.book, labelled.cast) if one.cast_id])
     numbers = {one.cast_id: number for number, one in enumerate(passages.characters)}
@@ -58,7 +57,7 @@ def pdnc_tables(book_id: str, split: str, options: Mapping[str, Any], seed: int,
     return {("DialSpk", split): _speaker_rows(passages, labels, "PDNC", Limits(**options), seed)}
 
 
-def red_chamber_tables(options: Mapping[str, Any], seed: int, *_: Path) -> Tables:
+def red_chamber_tables(options: Mapping[str, Any], seed: int) -> Tables:
     """The one labelled Chinese novel serves both splits, chapter by chapter."""
     labelled = read_red_chamber()
     passages = Passages(labelled.book, find_characters(labelled.book))

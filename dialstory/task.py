@@ -5,64 +5,32 @@ import re
 from ast import literal_eval
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from dialstory import baselines
+from dialstory.baselines import GENERATION_BASELINES, speaker_baselines
 from dialstory.masks import numbered
 from dialstory.prompts import generation_prompt, read_turns, speaker_prompts
 from longfic.errors import LongficError
 from longfic.runs.choices import read_choice
-from longfic.runs.task import Baseline, Prompt, Row, Task
-from longfic.stats.dialogue import dialogue_generation, tokenise, turn_bleu
+from longfic.runs.prompts import Prompt
+from longfic.runs.task import Baseline, PooledScore, Row, Task
+from longfic.stats.dialogue import PLAIN_SCORES, dialogue_generation, tokenise, turn_bleu
 from longfic.stats.speakers import speaker_accuracy
 
-if TYPE_CHECKING:
-    from longfic.runs.systems import Settings, System
 
+class SpeakerTask(Task):
+    """DialSpk: a multiple-choice prompt for each asked turn. The prediction lists the speakers' indices."""
 
-class DialStoryTask(Task):
-    """Makes the task of its config."""
-
-    DEMO = ("DialGen", "DialSpk")
-    TRAINED = ""  # The baseline that is a system of its own.
-
-    def __new__(cls, config: str = "") -> "DialStoryTask":
-        if cls is DialStoryTask:
-            return super().__new__(GenerationTask if config.startswith("DialGen") else SpeakerTask)
-        return super().__new__(cls)
-
-    @property
-    def chinese(self) -> bool:
-        return self.config.endswith("-zh")
-
-    def system(self, spec: str, settings: "Settings") -> "System | None":
-        if spec.strip().lower() != self.TRAINED:
-            return None
-        from dialstory.learned.trained import TrainedSystem
-
-        return TrainedSystem.of(self.TRAINED, self.config, settings)
-
-
-class SpeakerTask(DialStoryTask):
-    TRAINED = "ranker"
+    SEVERAL_PROMPTS = True
 
     @property
     def baselines(self) -> Mapping[str, Baseline]:
-        def ranker(rows: Sequence[Row], text: str, seed: int) -> list[list[int]]:
-            from dialstory.learned.ranker import rank, shipped
-
-            return [rank(row, shipped(self.config)) for row in rows]
-
-        return {
-            "random": Baseline(baselines.random_speaker),
-            "most-mentioned": Baseline(baselines.most_mentioned),
-            "nearest-mention": Baseline(baselines.nearest_mention),
-            "ranker": Baseline(ranker),
-        }
+        return speaker_baselines(self.config)
 
     def prompts(self, row: Row) -> Sequence[Prompt]:
-        return speaker_prompts(row, self.chinese)
+        return speaker_prompts(row, self.config.endswith("-zh"))
 
     def prediction(self, row: Row, answers: Sequence[int]) -> list[int]:
         return list(answers)
@@ -87,8 +55,8 @@ class SpeakerTask(DialStoryTask):
         return {"story_dac": sum(right) / len(right), "sac": float(all(right))}
 
     @property
-    def pooled(self) -> tuple[str, ...]:
-        return ("dac",)
+    def pooled(self) -> Mapping[str, PooledScore]:
+        return {"dac": _share_of_turns}
 
     @property
     def headline(self) -> Mapping[str, str]:
@@ -103,20 +71,15 @@ class SpeakerTask(DialStoryTask):
         )
 
 
-class GenerationTask(DialStoryTask):
-    TRAINED = "retrieval"
+class GenerationTask(Task):
+    """DialGen: one prompt for all of a story's masked turns. The prediction lists the turns."""
 
     @property
     def baselines(self) -> Mapping[str, Baseline]:
-        def retrieval(rows: Sequence[Row], text: str, seed: int) -> list[list[str]]:
-            from dialstory.learned.retrieval import Retriever, shown_turns
-
-            return list(map(Retriever(list(shown_turns(rows))).fill, rows))
-
-        return {"retrieval": Baseline(retrieval)}
+        return GENERATION_BASELINES
 
     def prompts(self, row: Row) -> Sequence[Prompt]:
-        return [generation_prompt(row, self.chinese)]
+        return [generation_prompt(row, self.config.endswith("-zh"))]
 
     def prediction(self, row: Row, answers: Sequence[str]) -> list[str]:
         return read_turns(answers[0])
@@ -139,8 +102,8 @@ class GenerationTask(DialStoryTask):
         }
 
     @property
-    def pooled(self) -> tuple[str, ...]:
-        return (*self.headline, "n_missing_turns", "n_extra_turns")
+    def pooled(self) -> Mapping[str, PooledScore]:
+        return {name: partial(_pooled, name) for name in PLAIN_SCORES}
 
     @property
     def headline(self) -> Mapping[str, str]:
@@ -148,6 +111,17 @@ class GenerationTask(DialStoryTask):
 
     def explain(self, row: Row, prediction: list[str]) -> tuple[str, str, str]:
         return numbered(row), _listed(prediction), _listed(row["turns"])
+
+
+def _share_of_turns(rows: Sequence[Row], predictions: Sequence[list[int]]) -> float:
+    stories = zip(predictions, (row["speakers"] for row in rows), strict=True)
+    right = [ours == theirs for story in stories for ours, theirs in zip(*story, strict=True)]
+    return sum(right) / len(right)
+
+
+def _pooled(name: str, rows: Sequence[Row], predictions: Sequence[list[str]]) -> float:
+    stories = (predictions, [row["turns"] for row in rows])
+    return PLAIN_SCORES[name](*([list(map(tokenise, turns)) for turns in column] for column in stories))
 
 
 def _listed(items: Sequence[str]) -> str:

@@ -4,7 +4,7 @@ import lm_eval
 from lm_eval.tasks import TaskManager
 from lm_eval.utils import make_table
 
-import longfic.harness.model
+import longfic.harness
 
 model = {"pretrained": "distilbert/distilgpt2"}
 settings = {"books": "sample", "split": "level_1", "context": "head:300"}

@@ -9,7 +9,6 @@ BENCHMARK = Benchmark(
     summary="Match a novel's characters with their descriptions, also under new names.",
     folder=Path(__file__).parent,
     builder="gandalf.builder:Gandalf",
-    task="gandalf.task:GandalfTask",
     verbs="gandalf.verbs:app",
     commands=("gandalf.verbs:cast",),
 )

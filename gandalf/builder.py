@@ -15,8 +15,8 @@ from longfic.books.characters.casts import read_cast
 from longfic.books.renaming.choosing import GENDER_PROBES
 from longfic.books.selection import Chosen, select
 from longfic.data.builder import Builder, Config, NoRows
-from longfic.data.options import Option
 from longfic.data.parts import Part
+from longfic.options import Option
 from longfic.progress import note
 from longfic.registry import pick
 
@@ -42,14 +42,18 @@ _BOTH = _RENAMING | _NEGATING
 _note_once = cache(note)
 
 
+def _questions(description: str, texts: str, options: Mapping[str, Option]) -> Config:
+    return Config(_SPLITS, _QUESTION, description, texts, options, task="gandalf.task:WhoIsTask", in_demo=True)
+
+
 class Gandalf(Builder):
     NAME = "gandalf"
     VERSION = "1.0.0"
     CONFIGS: ClassVar[Mapping[str, Config]] = {
-        "Name2Desc": Config(_SPLITS, _QUESTION, "Choose a name's description.", "books", _NEGATING),
-        "Desc2Name": Config(_SPLITS, _QUESTION, "Choose a description's name.", "books", _NEGATING),
-        "Name2Desc-Rep": Config(_SPLITS, _QUESTION, "Name2Desc under new names.", "books-Rep", _BOTH),
-        "Desc2Name-Rep": Config(_SPLITS, _QUESTION, "Desc2Name under new names.", "books-Rep", _BOTH),
+        "Name2Desc": _questions("Choose a name's description.", "books", _NEGATING),
+        "Desc2Name": _questions("Choose a description's name.", "books", _NEGATING),
+        "Name2Desc-Rep": _questions("Name2Desc under new names.", "books-Rep", _BOTH),
+        "Desc2Name-Rep": _questions("Desc2Name under new names.", "books-Rep", _BOTH),
         "books": Config(("test",), _BOOK, "The books' story text."),
         "books-Rep": Config(("test",), _RENAMED_BOOK, "The books under new names.", options=_RENAMING),
     }
@@ -60,7 +64,7 @@ class Gandalf(Builder):
         names = Path(str(options["names"])).expanduser().resolve() if options["names"] else None
         books = self.books or shipped_books()
         return [
-            Part(book_tables, (book, cast_of(book), options["seed"], gender, names, options["negate"]))
+            Part(book_tables, (book, cast_of(book), options["seed"], gender, names, options["negate"]), book.id)
             for book in books
         ]
 

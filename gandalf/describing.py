@@ -15,8 +15,10 @@ from longfic.books.passages.retrieval import passages, words
 from longfic.files.cache import cache_dir
 from longfic.files.digests import digest
 from longfic.files.journal import open_journal
-from longfic.models.protocols import GenerationRequest, Generator
-from longfic.progress import progress
+from longfic.runs import loop
+from longfic.runs.language import LanguageSystem
+from longfic.runs.prompts import Prompt
+from longfic.runs.systems import Item
 
 _TRIES = 3  # Passages asked about, for each character and level.
 _REPLY_TOKENS = 40
@@ -39,27 +41,27 @@ class _Ask:
     passage: Span
 
 
-def add_descriptions(cast: Cast, text: str, model: Generator) -> tuple[Cast, Counter[str]]:
-    """The cast with what the model wrote, and how many of its replies met each fate."""
+def add_descriptions(cast: Cast, text: str, model: LanguageSystem) -> tuple[Cast, Counter[str]]:
+    """The cast with what the model wrote, and how many of its replies were kept, or dropped for each reason."""
     mentions = {key: cast.mentions(each, text) for key, each in cast.characters.items()}
     asks = list(_asks(cast, text, mentions))
-    requests = [_request(ask, text) for ask in asks]
+    items = [_item(ask, text) for ask in asks]
     frequencies = Counter(words(text))
-    fates: Counter[str] = Counter()
+    outcomes: Counter[str] = Counter()
     cast = replace(cast, label_source="model-labelled")
-    for ask, reply in zip(asks, _replies(model, requests), strict=True):
+    for ask, reply in zip(asks, _replies(model, items), strict=True):
         subject = cast.characters[ask.subject.id]
         if len(subject.level_2) >= 2 if ask.other else subject.level_1:
-            fates["not needed"] += 1
+            outcomes["not needed"] += 1
             continue
         fact = Fact(_phrase(reply, ask), _cues(text, ask.passage, frequencies))
         subject = replace(subject, level_2=(*subject.level_2, fact)) if ask.other else replace(subject, level_1=(fact,))
         trial = replace(cast, characters=cast.characters | {subject.id: subject})
         found = find_passage(text, fact.cues, mentions[subject.id]) if len(fact.cues) > 1 else None
         fault = _fault(trial, subject, fact) or ("" if found and _overlap(found, ask.passage) else "no evidence")
-        fates[fault or "kept"] += 1
+        outcomes[fault or "kept"] += 1
         cast = cast if fault else trial
-    return cast, fates
+    return cast, outcomes
 
 
 def _asks(cast: Cast, text: str, mentions: Mapping[str, Sequence[Span]]) -> Iterator[_Ask]:
@@ -75,24 +77,21 @@ def _asks(cast: Cast, text: str, mentions: Mapping[str, Sequence[Span]]) -> Iter
             yield _Ask(subject, cast.characters[other], spans[shared[other].most_common(1)[0][0]])
 
 
-def _request(ask: _Ask, text: str) -> GenerationRequest:
+def _item(ask: _Ask, text: str) -> Item:
     question = (_LEVEL_2 if ask.other else _LEVEL_1).format(name=ask.subject.name, other=ask.other and ask.other.name)
-    return GenerationRequest(f"{text[ask.passage.start : ask.passage.end]}\n\n", question, _REPLY_TOKENS)
+    prompt = Prompt(f"{text[ask.passage.start : ask.passage.end]}\n\n{question}", cue="", max_tokens=_REPLY_TOKENS)
+    return Item(digest(prompt.text), "", [prompt])
 
 
-def _replies(model: Generator, requests: Sequence[GenerationRequest]) -> list[str]:
-    """Kept in the cache as they come, so that a stopped draft resumes. A refusal is an empty reply."""
-    signature = {**model.identity, "requests": digest([repr(request) for request in requests])}
-    header = {"format": "longfic-draft", "version": 1, "signature": signature}
-    with open_journal(cache_dir("drafts", f"{digest(signature)}.jsonl"), header) as journal:
-        left = [index for index in range(len(requests)) if str(index) not in journal.records]
-        with progress("Drafting descriptions", len(requests), done=len(journal.records)) as advance:
-            for place, reply in model.generate([requests[index] for index in left]):
-                # A reply that ran out of tokens is good as far as its last full stop.
-                whole = reply.text if reply.status == "ok" else "".join(reply.text.rpartition(".")[:2])
-                journal.add({"id": str(left[place]), "text": "" if reply.status == "refused" else whole})
-                advance(1)
-        return [journal.records[str(index)]["text"] for index in range(len(requests))]
+def _replies(model: LanguageSystem, items: Sequence[Item]) -> list[str]:
+    """The model's replies, which are kept in the cache as they come, so that a stopped draft resumes."""
+    header = {"format": "longfic-draft", "version": 1, "signature": model.signature(items)}
+    with open_journal(cache_dir("drafts", f"{digest(header)}.jsonl"), header) as journal:
+        records = loop.ask(model, items, {}, journal, "Drafting descriptions", loop.reply_record)
+    # A reply that ran out of tokens is good as far as its last full stop.
+    return [
+        each["answer"] if each["status"] == "ok" else "".join(each["answer"].rpartition(".")[:2]) for each in records
+    ]
 
 
 def _phrase(reply: str, ask: _Ask) -> str:

@@ -12,8 +12,8 @@ from longfic.errors import LongficError
 from longfic.registry import pick
 from longfic.runs.comparing import Gap, gaps
 from longfic.runs.questions import open_questions
-from longfic.runs.results import Run
-from longfic.runs.running import open_system, run_all
+from longfic.runs.results import Result
+from longfic.runs.running import open_system, run_systems
 from longfic.runs.systems import Settings
 
 # Which run is taken from which. The runs are: old names without the book, and with it; then the same for new names.
@@ -27,7 +27,7 @@ _CONTRASTS = {
 
 @dataclass(frozen=True)
 class Leakage:
-    runs: list[Run]
+    runs: list[Result]
     gaps: dict[str, list[Gap]]
 
 
@@ -41,11 +41,11 @@ def measure_leakage(
     old = open_questions(BENCHMARK, config, books=books, limit=limit)
     new = open_questions(BENCHMARK, f"{config}-Rep", books=books, options={"seed": settings.seed}, limit=limit)
     work = [
-        (questions, open_system(model, questions.task, replace(settings, context=context, seed=seed)))
+        (questions, open_system(model, questions, replace(settings, context=context, seed=seed)))
         for questions, seed in ((old, 0), (new, settings.seed))
         for context in (Policy("none"), settings.context)
     ]
-    runs = run_all(work, folder)
+    runs = run_systems(work, folder)
     return Leakage(runs, {name: gaps(runs[a], runs[b]) for name, (a, b) in _CONTRASTS.items()})
 
 

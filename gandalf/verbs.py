@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from longfic.cli import flags
-from longfic.cli.printing import percent, print_json, print_runs, print_table
+from longfic.cli.printing import percent, print_json, print_results, print_table
 from longfic.errors import LongficError
 from longfic.models.specs import ModelSettings
 from longfic.progress import note
@@ -113,13 +113,13 @@ def leakage(
     from longfic.workers import workers
 
     folder = out or flags.RUNS
-    how = Settings(settings, read_policy(context or ""), answer_by, fresh_seed(folder) if seed is None else seed)
+    asked = Settings(settings, read_policy(context or ""), answer_by, fresh_seed(folder) if seed is None else seed)
     with workers(jobs, cluster):
-        found = measure_leakage(model, config, flags.read_books(books), limit, how, folder)
+        found = measure_leakage(model, config, flags.read_books(books), limit, asked, folder)
     if as_json:
         gaps = {name: [gap.to_dict() for gap in each] for name, each in found.gaps.items()}
-        return print_json({"seed": how.seed, "runs": [run.summary() for run in found.runs], "gaps": gaps})
-    print_runs(found.runs, as_json=False)
+        return print_json({"seed": asked.seed, "runs": [run.to_dict() for run in found.runs], "gaps": gaps})
+    print_results(found.runs, as_json=False)
     print()
     for name, each in found.gaps.items():
         print_gaps(name, each)
@@ -141,11 +141,12 @@ def cast(
     from longfic.books.characters.entities import find_entities
     from longfic.books.characters.wordnet import ordinary_words
     from longfic.books.reading.opening import read_book
-    from longfic.models.specs import open_model
+    from longfic.runs.language import LanguageSystem
+    from longfic.runs.systems import Settings
 
     if out and out.exists():
         raise LongficError(f"{out} exists, and may hold your edits. Choose another name, or delete it.")
-    generator = open_model(model, settings) if model else None
+    generator = LanguageSystem.of(model, Settings(settings)) if model else None
     if generator is None:
         settings.given("none")
     text = read_book(book)
@@ -157,8 +158,8 @@ def cast(
     note(f"Found {len(people):,} characters, and kept the {min(characters, len(people)):,} most often named.{few}")
     draft = draft_cast(text, people[:characters], ordinary_words() or ())
     if generator:
-        draft, fates = add_descriptions(draft, text.text, generator)
-        note(f"The model's descriptions: {', '.join(f'{fate} {count}' for fate, count in fates.most_common())}.")
+        draft, outcomes = add_descriptions(draft, text.text, generator)
+        note(f"The model's descriptions: {', '.join(f'{kind} {count}' for kind, count in outcomes.most_common())}.")
         note("A program cannot tell whether those kept are true: `longfic gandalf check --show` prints them.")
     file = Path(book).expanduser().resolve()
     if out and file.parent == out.resolve().parent:

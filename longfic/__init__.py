@@ -1,9 +1,13 @@
-"""Long-fiction benchmarks through datasets, evaluate and lm-eval."""
+"""Long-fiction benchmarks through datasets, evaluate and lm-eval.
 
-from longfic.books.reading.opening import read_book
-from longfic.data.loading import load
-from longfic.errors import LongficError
-from longfic.metric_paths import metric_path
-from longfic.registry import tasks_path
+The public names load on first use, so that `longfic --help` does not wait for `datasets`. `__init__.pyi` lists them.
+"""
 
-__all__ = ["LongficError", "load", "metric_path", "read_book", "tasks_path"]
+from importlib.metadata import version
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__version__ = version("longfic")
+# `from longfic import *` must not need the extra that the callback does.
+__all__.remove("ScoreCallback")

@@ -6,34 +6,38 @@ from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING
+from typing import Any
 
 from longfic.errors import LongficError
-
-if TYPE_CHECKING:
-    from longfic.data.builder import Builder
-    from longfic.runs.task import Task
 
 
 @dataclass(frozen=True)
 class Benchmark:
-    """Its parts are named as `module:attribute`, so that listing benchmarks imports nothing heavy."""
+    """What a benchmark declares. Code is named as `module:attribute`, so that listing benchmarks imports nothing heavy."""
 
     name: str
     summary: str
     folder: Path  # Holds the card, README.md, and the lm-eval tasks, tasks/*.yaml.
-    builder: str
-    task: str
+    builder: str  # A `Builder`.
+    task: str = ""  # The `Task` of the configs that name none of their own.
+    systems: str | None = None  # A function from spec, task and settings to a `System` of its own, or None.
     verbs: str | None = None  # A typer app. `longfic --help` imports its module.
     commands: tuple[str, ...] = ()  # Functions that become verbs of `longfic` itself, imported likewise.
+    task_code: tuple[str, ...] = ()  # Further modules that its tasks ask with. An export carries what they use.
 
     @property
-    def builder_class(self) -> type["Builder"]:
+    def builder_class(self) -> Any:
         return resolve_name(self.builder)
 
-    @property
-    def task_class(self) -> type["Task"]:
-        return resolve_name(self.task)
+    def task_name(self, config: str) -> str:
+        """The config's task, as `module:attribute`."""
+        configs = self.builder_class.CONFIGS
+        if name := configs[pick(f"{self.name} config", config, configs)].task or self.task:
+            return name
+        raise LongficError(f"{self.name} {config} names no task, so it can be loaded but not run.")
+
+    def open_task(self, config: str) -> Any:
+        return resolve_name(self.task_name(config))(config)
 
 
 @cache

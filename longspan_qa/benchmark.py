@@ -11,6 +11,6 @@ BENCHMARK = Benchmark(
     summary="Answer questions that span a whole book, judge the answers side by side, and rank the systems.",
     folder=Path(__file__).parent,
     builder="longspan_qa.builder:LongspanQa",
-    task="longspan_qa.task:LongspanTask",
+    task_code=("longspan_qa.overlap",),
     verbs="longspan_qa.verbs:app",
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -26,22 +27,30 @@ def _question(**more: Any) -> Features:
     )
 
 
+_answered = partial(Config, task="longspan_qa.task:AnswerTask")
 _SETS = {
-    "novels": Config(
+    "novels": _answered(
         _TEST,
         _question(kind=_TEXT, entity=_TEXT, evidence=_EVIDENCE),
         "Arcs, causes and consequences in whole novels.",
         options={"questions": ""},
+        in_demo=True,
     ),
-    "squality": Config(_ALL, _question(), "SQuALITY 1.3: long answers on short stories.", takes_books=False),
-    "fairytaleqa": Config(
+    "squality": _answered(_ALL, _question(), "SQuALITY 1.3: long answers on short stories.", takes_books=False),
+    "fairytaleqa": _answered(
         ("validation", "test"),
         _question(kind=_TEXT, explicit=Value("bool"), evidence=_EVIDENCE),
         "FairytaleQA: short answers on fairy tales.",
         takes_books=False,
     ),
-    "nocha": Config(_TEST, _question(pair=_TEXT), "The NoCha sample: true and false claims.", takes_books=False),
-    "narrativeqa": Config(
+    "nocha": Config(
+        _TEST,
+        _question(pair=_TEXT),
+        "The NoCha sample: true and false claims.",
+        takes_books=False,
+        task="longspan_qa.claims:ClaimTask",
+    ),
+    "narrativeqa": _answered(
         _ALL,
         _question(),
         "NarrativeQA: short answers on books and film scripts.",
@@ -58,7 +67,9 @@ class LongspanQa(Builder):
     CONFIGS: ClassVar[Mapping[str, Config]] = {
         **{name: replace(spec, texts=f"{name}_texts") for name, spec in _SETS.items()},
         **{
-            f"{name}_texts": replace(spec, features=_BOOK, description=f"The texts that {name} asks about.")
+            f"{name}_texts": replace(
+                spec, features=_BOOK, description=f"The texts that {name} asks about.", task="", in_demo=False
+            )
             for name, spec in _SETS.items()
         },
     }
@@ -84,16 +95,16 @@ class LongspanQa(Builder):
             ]
         if is_texts:
             books = select(public_sets.NOCHA_BOOKS.values())
-            return [Part(novels.text_tables, (book, self.config_name)) for book in books]
+            return [Part(novels.text_tables, (book, self.config_name), book.id) for book in books]
         return [Part(public_sets.nocha_tables, (files["data_sample.json"],))]
 
     def _novels(self, is_texts: bool) -> list[Part]:
         place = Path(self.options["questions"]).expanduser() if self.options["questions"] else None
         if is_texts and self.books:  # A book needs no questions to have a text.
-            return [Part(novels.text_tables, (book, self.config_name)) for book in self.books]
+            return [Part(novels.text_tables, (book, self.config_name), book.id) for book in self.books]
         paired = novels.with_questions(self.books, place)
         if place:  # So that a run records the books that the files name, and signs their texts.
             self.books = [book for book, _ in paired]
         if is_texts:
-            return [Part(novels.text_tables, (book, self.config_name)) for book, _ in paired]
+            return [Part(novels.text_tables, (book, self.config_name), book.id) for book, _ in paired]
         return [Part(novels.question_tables, pair) for pair in paired]

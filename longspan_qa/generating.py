@@ -15,14 +15,18 @@ from longfic.books.selection import Chosen
 from longfic.errors import LongficError
 from longfic.files.digests import digest, file_digest
 from longfic.files.journal import Journal, Record, open_journal
-from longfic.runs.task import Prompt, Row
-from longspan_qa.asking import Asker, Case
+from longfic.runs.language import LanguageSystem
+from longfic.runs.loop import total_cost
+from longfic.runs.prompts import Prompt
+from longfic.runs.systems import NO_CONTEXT, Item
+from longfic.runs.task import Row
+from longspan_qa.asking import as_asked, ask, model_signature
 from longspan_qa.judging.prompts import support_prompt
 from longspan_qa.judging.records import SUPPORTED
 from longspan_qa.overlap import token_f1
 from longspan_qa.questions import KINDS, Question, QuestionFile, names_in, questions_text
 from longspan_qa.sets.novels import ENDING
-from longspan_qa.task import LongspanTask, about
+from longspan_qa.task import AnswerTask, about
 
 FORMAT = "longfic-generation"
 VERSION = 1
@@ -58,7 +62,7 @@ class Generation:
     """Up to four requests a question: write it, answer it knowing the entity, answer it without, compare the two."""
 
     chosen: Chosen
-    asker: Asker
+    model: LanguageSystem
     entities: int
     folder: Path
 
@@ -81,16 +85,16 @@ class Generation:
     def check(self) -> None:
         """Refuse a context that some step would not fit, before the first is paid for."""
         stand_ins = [replace(draft, question="word " * _QUESTION_TOKENS) for draft in self._drafts]
-        cases = [make(draft) for draft in stand_ins for make in (self._writing, self._answering)]
-        self.asker.check(cases, self._texts)
+        items = [make(draft) for draft in stand_ins for make in (self._writing, self._answering)]
+        self.model.check(items, self._texts)
 
     def dry_run(self) -> dict[str, Any]:
         """For the first step of four, which decides how many reach the others."""
-        cost = self.asker.cost([self._writing(draft) for draft in self._drafts], self._texts)
+        cost = total_cost(self.model, [self._writing(draft) for draft in self._drafts], self._texts)
         return {"book_id": self.book.id, **vars(cost)}
 
     def run(self) -> dict[str, Any]:
-        signature = {**self.asker.signature, "text": digest(self.book.text)[:12]}
+        signature = {**model_signature(self.model), "text": digest(self.book.text)[:12]}
         header = {"format": FORMAT, "version": VERSION, "signature": signature}
         with open_journal(self.folder / f"{self.book.id}.generation.jsonl", header) as journal:
             if self.path.exists() and f"written-{file_digest(self.path)}" not in journal.records:
@@ -130,8 +134,8 @@ class Generation:
         dropped["unparseable"] += len(drafts) - len(answered)
         again = self._ask(self._answering_back, answered, journal, "answering back")
         again = [(draft, record) for draft, record in again if record["answer"]]
-        cases = [self._comparing(draft, record["answer"]) for draft, record in again]
-        verdicts = self.asker.without_book().ask(cases, {}, journal, f"{self.book.id}, comparing")
+        items = [self._comparing(draft, record["answer"]) for draft, record in again]
+        verdicts = ask(replace(self.model, context=NO_CONTEXT), items, {}, journal, f"{self.book.id}, comparing")
         kept = [draft for (draft, _), verdict in zip(again, verdicts, strict=True) if verdict["answer"] == SUPPORTED]
         dropped["not_answered_back"] += len(answered) - len(kept)
         return kept
@@ -153,9 +157,9 @@ class Generation:
         partial.replace(self.path)
 
     def _ask(
-        self, make: Callable[[_Draft], Case], drafts: Sequence[_Draft], journal: Journal, title: str
+        self, make: Callable[[_Draft], Item], drafts: Sequence[_Draft], journal: Journal, title: str
     ) -> list[tuple[_Draft, Record]]:
-        records = self.asker.ask([make(draft) for draft in drafts], self._texts, journal, f"{self.book.id}, {title}")
+        records = ask(self.model, [make(draft) for draft in drafts], self._texts, journal, f"{self.book.id}, {title}")
         return list(zip(drafts, records, strict=True))
 
     @property
@@ -165,7 +169,7 @@ class Generation:
     def _row(self, draft: _Draft) -> Row:
         return {"title": self.book.title, "question": draft.question}
 
-    def _writing(self, draft: _Draft) -> Case:
+    def _writing(self, draft: _Draft) -> Item:
         """The prompt has no example, because small models copy one into their questions."""
         name = draft.entity.name
         text = (
@@ -174,25 +178,26 @@ class Generation:
             f"The question must not name {name}. In place of the name, put a role or a deed that fits no other.\n"
             "Reply with the question alone."
         )
-        return self._case("write", draft, Prompt(text, cue="\nQuestion:", max_tokens=_QUESTION_TOKENS), draft.names)
+        return self._item("write", draft, Prompt(text, cue="\nQuestion:", max_tokens=_QUESTION_TOKENS), draft.names)
 
-    def _answering(self, draft: _Draft) -> Case:
-        prompt = LongspanTask("novels").prompts(self._row(draft))[0]
+    def _answering(self, draft: _Draft) -> Item:
+        prompt = AnswerTask("novels").prompts(self._row(draft))[0]
         hinted = replace(prompt, text=f"The next question concerns {draft.entity.name}. {prompt.text}")
-        return self._case("answer", draft, hinted, (*draft.names, draft.question))
+        return self._item("answer", draft, hinted, (*draft.names, draft.question))
 
-    def _answering_back(self, draft: _Draft) -> Case:
-        return self._case("answer back", draft, LongspanTask("novels").prompts(self._row(draft))[0], [draft.question])
+    def _answering_back(self, draft: _Draft) -> Item:
+        return self._item("answer back", draft, AnswerTask("novels").prompts(self._row(draft))[0], [draft.question])
 
-    def _comparing(self, draft: _Draft, answer: str) -> Case:
+    def _comparing(self, draft: _Draft, answer: str) -> Item:
         prompt = support_prompt(self._row(draft), answer, has_book=False, references=[draft.answer])
-        return self._case("compare", draft, prompt, ())
+        return self._item("compare", draft, prompt, ())
 
-    def _case(self, step: str, draft: _Draft, prompt: Prompt, query: Sequence[str]) -> Case:
+    def _item(self, step: str, draft: _Draft, prompt: Prompt, query: Sequence[str]) -> Item:
         """Its id is its content, so more entities or an edited cast cost only the requests that are new."""
         mentions = _spread(draft.entity.mentions)
         about = {"step": step, "entity": draft.entity.name, "kind": draft.kind}
-        return Case(digest(repr(prompt), query, mentions)[:24], self.book.id, prompt, " ".join(query), mentions, about)
+        key = digest(repr(prompt), query, mentions)[:24]
+        return Item(key, self.book.id, [as_asked(prompt, self.model)], " ".join(query), mentions, about)
 
 
 def _spread(mentions: Sequence[Span]) -> list[Span]:

@@ -5,10 +5,10 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from longfic.errors import LongficError
-from longfic.runs.task import Baseline, Prompt, Row, Task
+from longfic.runs.prompts import Prompt
+from longfic.runs.task import Baseline, Row, Task
 from longfic.stats.intervals import mean_interval
-from longspan_qa import baselines
-from longspan_qa.claims import ClaimTask
+from longspan_qa.baselines import Extractor, reference
 from longspan_qa.overlap import rouge_l, token_f1
 
 
@@ -34,20 +34,16 @@ def about(row: Row) -> str:
     return f'the story "{row["title"]}"' if row["title"] else "the story"
 
 
-class LongspanTask(Task):
-    DEMO = ("novels",)
-
-    def __new__(cls, config: str = "") -> Any:
-        """A benchmark names one class, and NoCha's claims are another task."""
-        return ClaimTask(config) if config == "nocha" else super().__new__(cls)
+class AnswerTask(Task):
+    """A question whose answer is written, and scored by the words that it shares with the references."""
 
     @property
     def baselines(self) -> Mapping[str, Baseline]:
-        extractor = baselines.Extractor(_LENGTHS[self.config].extracted)
+        extractor = Extractor(_LENGTHS[self.config].extracted)
         return {
             "random": Baseline(extractor.anywhere, reads_book=True),
             "extractive": Baseline(extractor.nearest, reads_book=True),
-            "reference": Baseline(baselines.reference, in_demo=False),
+            "reference": Baseline(reference, in_demo=False),
         }
 
     def prompts(self, row: Row) -> Sequence[Prompt]:
@@ -63,7 +59,7 @@ class LongspanTask(Task):
 
     def score(self, rows: Sequence[Row], predictions: Sequence[str]) -> dict[str, Any]:
         by_row = [self.row_scores(row, answer) for row, answer in zip(rows, predictions, strict=True)]
-        books = [self.cluster(row) for row in rows]
+        books = [self.bootstrap_unit(row) for row in rows]
         scores: dict[str, Any] = {}
         for name, prefix in (("rouge_l", ""), ("f1", "f1_")):
             values = [each[name] for each in by_row]

@@ -2,15 +2,14 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
 from longfic.cli import flags
-from longfic.cli.printing import print_json, print_runs, print_table
+from longfic.cli.notes import resumable
+from longfic.cli.printing import print_dry_runs, print_json, print_results, print_table
 from longfic.errors import LongficError
 from longfic.models.specs import ModelSettings, is_language_model
 from longfic.progress import note
@@ -27,15 +26,6 @@ _RunsArgument = Annotated[
 ]
 _ConfigFlag = Annotated[str | None, Option("--config", help="Needed if the runs answer several configs.")]
 _ReferenceFlag = Annotated[bool, Option(help="Show the reference answer.")]
-
-
-@contextmanager
-def _resumable(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except KeyboardInterrupt:
-        note(f"Stopped. The replies so far are in {folder}, and the same command resumes.")
-        raise SystemExit(130) from None
 
 
 def _print_records(title: str, records: list[dict[str, Any]]) -> None:
@@ -89,16 +79,15 @@ def generate(
     settings: ModelSettings,
 ) -> None:
     """Stage 1: have a model write questions about a book's main entities."""
-    from longfic.books.passages.context import read_policy
     from longfic.books.selection import select
-    from longspan_qa.asking import Asker
+    from longspan_qa.asking import open_model
     from longspan_qa.generating import Generation
 
-    asker = Asker.of(model, settings, read_policy(context), answer_by)
-    work = [Generation(book, asker, entities, out) for book in select(flags.read_books(books) or ())]
+    writer = open_model(model, settings, context, answer_by)
+    work = [Generation(book, writer, entities, out) for book in select(flags.read_books(books) or ())]
     for each in work:
         each.check()
-    with _resumable(out):
+    with resumable(out):
         results = [each.dry_run() if dry_run else each.run() for each in work]
     if as_json:
         print_json({"books": results})
@@ -146,19 +135,20 @@ def answer(
     options = flags.read_pairs(option) | ({"questions": str(questions.resolve())} if questions else {})
     # A baseline reads the whole book, unless baselines alone are named and given a context.
     has_model = any(map(is_language_model, model))
-    with workers(jobs, cluster), _resumable(folder):
+    with workers(jobs, cluster), resumable(folder):
         asked = open_questions(BENCHMARK, config, split, flags.read_books(books), options, limit)
         systems = {}
         for name in model:
             is_given = is_language_model(name) or (context and not has_model)
-            for how in [Settings(settings, policy) for policy in policies] if is_given else [Settings()]:
-                system = running.open_system(name, asked.task, how)
+            for each in [Settings(settings, policy) for policy in policies] if is_given else [Settings()]:
+                system = running.open_system(name, asked, each)
                 systems[name, system.context] = system
         if dry_run:
             costs = [running.dry_run(asked, system, folder) for system in systems.values()]
-            shown = [{key: each[key] for key in list(each)[2:]} for each in costs]
-            return print_json({"runs": costs}) if as_json else _print_records("Still to spend", shown)
-        print_runs(running.run_all([(asked, system) for system in systems.values()], folder), as_json=as_json)
+            if as_json:
+                return print_json({"runs": [cost.to_dict() for cost in costs]})
+            return print_dry_runs(costs, as_json=False)
+        print_results(running.run_systems([(asked, system) for system in systems.values()], folder), as_json=as_json)
     if asked.task.config != "nocha":
         _next("judge", folder, "--model", "MODEL")
 
@@ -181,19 +171,18 @@ def judge(
     settings: ModelSettings,
 ) -> None:
     """Stage 3: have a model judge each answer alone, and each pair in both orders."""
-    from longfic.books.passages.context import read_policy
-    from longspan_qa.asking import Asker
+    from longspan_qa.asking import open_model
     from longspan_qa.judging.answers import gather_answers
     from longspan_qa.judging.judge import Judging
     from longspan_qa.judging.records import verdict_of
 
     answers = gather_answers(runs or [flags.RUNS], config, limit)
     folder = out or (answers.runs[0].path or Path()).parent
-    judging = Judging(answers, Asker.of(model, settings, read_policy(context), answer_by), folder, reference, support)
+    judging = Judging(answers, open_model(model, settings, context, answer_by), folder, reference, support)
     if dry_run:
         cost = judging.dry_run()
         return print_json(cost) if as_json else _print_records("Still to spend", [cost])
-    with _resumable(folder):
+    with resumable(folder):
         records = judging.run()
     counts = Counter((record["kind"], verdict_of(record) or "unparseable") for record in records)
     kinds = {"pair": ("a", "b", "tie", "none"), "support": ("supported", "unsupported")}

@@ -26,9 +26,9 @@ def analyse_vectors(paths: Sequence[Path], sets: Sequence[Questions], **options:
     for path in dict.fromkeys(path for _, path in wanted):  # File by file, so that each is read once.
         system = VectorSystem(path, **options)
         for number in (number for number, each in wanted if each == path):
-            rows = sets[number].rows
-            signature = sets[number].signature | {"context": "none", **system.signature(rows)}
-            system.check(rows, {})
+            rows, items = sets[number].rows, sets[number].items
+            signature = sets[number].signature | {"context": "none", **system.signature(items)}
+            system.check(items, {})
             predictions = answer_rows(system.vectors, rows, ignore_case=system.ignore_case, cut_off=system.cut_off)
             records[number, path] = {
                 "config": signature["config"],

@@ -9,17 +9,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from dh_relations.items import ANALOGY
-from dh_relations.kinds import Kind
+from dh_relations.kinds import CLASSICS, CONFIGS, Kind
+from dh_relations.training.recipes import RECIPES
 from dh_relations.vectors.answers import answer_rows
 from dh_relations.vectors.candidates import candidate_words, needs_text
 from dh_relations.vectors.files import read_vectors
 from longfic.books.passages.context import Policy
-from longfic.data.options import read_options
 from longfic.errors import LongficError, missing_extra
 from longfic.files.digests import digest, file_digest
+from longfic.options import read_options
 from longfic.progress import note, progress
-from longfic.runs.systems import Cost, Outcome, Settings, System
-from longfic.runs.task import Row
+from longfic.runs.systems import NO_CONTEXT, Item, Outcome, Settings, System, as_outcomes
+from longfic.runs.task import Task
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
@@ -28,7 +29,13 @@ _VECTOR_OPTIONS = {"ignore_case": False, "cut_off": 0, "allow_pickle": False}
 _ENCODED_AT_ONCE = 1024
 
 
-def own_system(spec: str, kind: Kind, settings: Settings) -> System | None:
+def own_system(spec: str, task: Task, settings: Settings) -> System | None:
+    kind = CONFIGS[task.config]
+    if kind.series != CLASSICS and spec.lower() in (recipe.name.lower() for recipe in RECIPES):
+        raise LongficError(
+            f"The text of {task.config} is in copyright, so {spec} cannot be trained on it here. Train on your own "
+            'copy with `longfic dh_relations train`, and give `model="vectors:PATH"`.'
+        )
     prefix, colon, name = spec.partition(":")
     if not colon and Path(spec).suffix:
         raise LongficError(f'For a file of word vectors, give `model="vectors:{spec}"`.')
@@ -40,7 +47,12 @@ def own_system(spec: str, kind: Kind, settings: Settings) -> System | None:
         raise LongficError(f"`context=` and `answer_by=` do not apply to the model {spec}.")
     if prefix.lower() == "sentences":
         read_options("sentences", {}, settings.model_options)
-        return SentenceSystem(name, kind, **settings.model.given(spec, ("revision", "device")))
+        return SentenceSystem(
+            name,
+            kind,
+            Policy("full") if needs_text(kind) else NO_CONTEXT,
+            **settings.model.given(spec, ("revision", "device")),
+        )
     settings.model.given(spec)
     options = read_options("vectors", _VECTOR_OPTIONS, settings.model_options)
     if options["cut_off"] < 0:
@@ -50,17 +62,16 @@ def own_system(spec: str, kind: Kind, settings: Settings) -> System | None:
 
 
 @dataclass(frozen=True)
-class VectorSystem:
+class VectorSystem(System):
+    """A file of word vectors."""
+
     path: Path
     ignore_case: bool
     cut_off: int | None
     allow_pickle: bool
+    context = NO_CONTEXT
 
-    @property
-    def context(self) -> Policy:
-        return Policy("none")
-
-    def signature(self, rows: Sequence[Row]) -> Mapping[str, str]:
+    def signature(self, items: Sequence[Item]) -> Mapping[str, str]:
         if self.path.is_dir():
             raise LongficError(f"{self.path} is a folder. Name one file in it, or use `longfic dh_relations analyse`.")
         if not self.path.is_file():
@@ -76,8 +87,8 @@ class VectorSystem:
             "cut_off": str(self.cut_off or "none"),
         }
 
-    def check(self, rows: Sequence[Row], texts: Mapping[str, str]) -> None:
-        vectors, terms = self.vectors, {term for row in rows for term in (*row["terms"], row["answer"])}
+    def check(self, items: Sequence[Item], texts: Mapping[str, str]) -> None:
+        vectors, terms = self.vectors, {term for item in items for term in (*item.row["terms"], item.row["answer"])}
         lower = sum(term not in vectors and term.lower() in vectors for term in terms)
         if not self.ignore_case and lower > len(terms) / 10:
             note(
@@ -85,11 +96,9 @@ class VectorSystem:
                 'To find them, add `model_option={"ignore_case": True}` to `run`, or --ignore-case to `analyse`.'
             )
 
-    def cost(self, rows: Sequence[Row], text: str) -> Cost:
-        return Cost()
-
-    def predict(self, rows: Sequence[Row], text: str) -> Iterator[tuple[int, Outcome]]:
-        return _outcomes(answer_rows(self.vectors, rows, ignore_case=self.ignore_case, cut_off=self.cut_off))
+    def predict(self, items: Sequence[Item], text: str) -> Iterator[tuple[int, Outcome]]:
+        rows = [item.row for item in items]
+        return as_outcomes(answer_rows(self.vectors, rows, ignore_case=self.ignore_case, cut_off=self.cut_off))
 
     @property
     def vectors(self) -> "KeyedVectors":
@@ -102,22 +111,19 @@ def _read(system: VectorSystem, _modified: int) -> "KeyedVectors":
 
 
 @dataclass(frozen=True)
-class SentenceSystem:
-    """Each term is embedded alone and the vectors are used as any others.
+class SentenceSystem(System):
+    """A sentence encoder. Each term is embedded alone, and the vectors are used as any others.
 
     Letter case is ignored: an uncased model would otherwise answer `Meg` with `meg`.
     """
 
     name: str
     kind: Kind
+    context: Policy
     revision: str | None = None
     device: str | None = None
 
-    @property
-    def context(self) -> Policy:
-        return Policy("full" if needs_text(self.kind) else "none")
-
-    def signature(self, rows: Sequence[Row]) -> Mapping[str, str]:
+    def signature(self, items: Sequence[Item]) -> Mapping[str, str]:
         weights = digest(
             [float(tensor.detach().cpu().double().sum().float()) for tensor in _encoder(self).parameters()]
         )
@@ -130,18 +136,13 @@ class SentenceSystem:
             **candidates,
         }
 
-    def check(self, rows: Sequence[Row], texts: Mapping[str, str]) -> None:
-        pass
-
-    def cost(self, rows: Sequence[Row], text: str) -> Cost:
-        return Cost()
-
-    def predict(self, rows: Sequence[Row], text: str) -> Iterator[tuple[int, Outcome]]:
+    def predict(self, items: Sequence[Item], text: str) -> Iterator[tuple[int, Outcome]]:
+        rows = [item.row for item in items]
         if self.kind.task == ANALOGY:
             terms = candidate_words(self.kind, text)
         else:
             terms = sorted({term for row in rows for term in row["terms"]})
-        return _outcomes(answer_rows(_embedded(self, tuple(terms)), rows, ignore_case=True))
+        return as_outcomes(answer_rows(_embedded(self, tuple(terms)), rows, ignore_case=True))
 
 
 @lru_cache(maxsize=1)
@@ -171,7 +172,3 @@ def _embedded(system: SentenceSystem, terms: tuple[str, ...]) -> "KeyedVectors":
     vectors = KeyedVectors(blocks[0].shape[1])
     vectors.add_vectors(list(terms), np.concatenate(blocks))
     return vectors
-
-
-def _outcomes(predictions: Sequence[str | None]) -> Iterator[tuple[int, Outcome]]:
-    return ((index, {"prediction": prediction}) for index, prediction in enumerate(predictions))

@@ -12,10 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
-from dialstory.baselines import mentions, nearest_mention
 from dialstory.labelling.evidence import Evidence, gather
 from dialstory.labelling.speakers import believe, softmax
-from dialstory.masks import unmasked
+from dialstory.masks import mentions, nearest_mention, unmasked
 from longfic.books.book import Book
 from longfic.books.characters.entities import Entity, find_characters
 from longfic.errors import LongficError

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import longfic
 from longfic.cli import flags
 from longfic.cli.printing import print_table
-from longfic.registry import find_benchmark
 
 
 def build(
@@ -21,12 +21,16 @@ def build(
     cluster: flags.ClusterFlag = None,
 ) -> None:
     """Write a benchmark as Parquet with a card, for datasets.load_dataset(OUT, CONFIG)."""
-    from longfic.hub.export import export
-    from longfic.workers import workers
-
-    options = {"seed": seed, **flags.read_pairs(option)}
-    with workers(jobs, cluster):
-        written = export(find_benchmark(benchmark), out, flags.read_books(books), config or (), options)
-    rows = [[each.name, ", ".join(f"{split.name} {split.rows:,}" for split in each.splits)] for each in written]
+    built = longfic.build(
+        benchmark,
+        config,
+        out=out,
+        books=flags.read_books(books),
+        seed=seed,
+        option=flags.read_pairs(option),
+        jobs=jobs,
+        cluster=cluster,
+    )
+    rows = [[name, ", ".join(f"{split} {n:,}" for split, n in splits.items())] for name, splits in built.rows.items()]
     print_table(f"Wrote {out}", ["config", "rows"], rows, text_columns=2)
-    print(f"Read it with datasets.load_dataset({str(out)!r}, {written[0].name!r})")
+    print(f"Read it with datasets.load_dataset({str(out)!r}, {next(iter(built.rows))!r})")

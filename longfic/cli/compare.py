@@ -1,47 +1,34 @@
 """`longfic compare`."""
 
 from collections.abc import Sequence
-from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
+import longfic
 from longfic.cli import flags
-from longfic.cli.printing import percent, print_json, print_runs, print_table
-from longfic.errors import LongficError
+from longfic.cli.printing import percent, print_json, print_results, print_table
 
 if TYPE_CHECKING:
     from longfic.runs.comparing import Gap
 
-MAX_RUNS = 50
-
 
 def compare(
-    files: Annotated[list[Path], Argument(help="Two or more runs on the same data, or folders of them.")],
+    files: Annotated[list[Path], Argument(help="Runs on the same data, folders of them, and your own predictions.")],
     as_json: flags.JsonFlag = False,
 ) -> None:
     """Paired differences between runs, with intervals that resample books."""
-    from longfic.runs.comparing import check_same_data, gaps
-    from longfic.runs.results import labels, read_run, run_files
-
-    paths = run_files(files)
-    if not 2 <= len(paths) <= MAX_RUNS:
-        raise LongficError(f"Give from 2 to {MAX_RUNS} different runs, not {len(paths)}.")
-    runs = [read_run(path) for path in paths]
-    for other in runs[1:]:
-        check_same_data(runs[0], other)
-    pairs = [(a, b, gaps(one, other)) for (a, one), (b, other) in combinations(zip(labels(runs), runs, strict=True), 2)]
+    found = longfic.compare(files)
     if as_json:
-        found = [{"a": a, "b": b, "gaps": [gap.to_dict() for gap in each]} for a, b, each in pairs]
-        return print_json({"runs": [run.summary() for run in runs], "comparisons": found})
-    print_runs(runs, as_json=False)
+        return print_json(found.to_dict())
+    print_results(found.results, as_json=False)
     print()
-    for a, b, each in pairs:
-        print_gaps(f"{a} minus {b}", each)
+    for pair in found.pairs:
+        print_gaps(f"{pair.a} minus {pair.b}", pair.gaps)
     print("Detectable: the smallest true difference that these rows would show four times in five.")
-    if len(pairs) > 1:
-        print(f"The intervals are not corrected for making {len(pairs)} comparisons.")
+    if len(found.pairs) > 1:
+        print(f"The intervals are not corrected for making {len(found.pairs)} comparisons.")
 
 
 def print_gaps(title: str, gaps: Sequence["Gap"]) -> None:

@@ -18,7 +18,7 @@ BooksFlag = Annotated[
     list[str] | None,
     Option("--books", help="Catalog ids such as 1342,158; `sample`; your own books, casts or folders of them."),
 ]
-ConfigsFlag = Annotated[list[str] | None, Option("--config", help="Default: all. `longfic list` names them.")]
+ConfigsFlag = Annotated[list[str] | None, Option("--config", help="Default: the main ones. `longfic list` names all.")]
 SplitFlag = Annotated[str, Option("--split", help="The split to score.")]
 SeedFlag = Annotated[int, Option("--seed", help="For the data's random choices, such as renaming, and for baselines.")]
 OptionsFlag = Annotated[list[str] | None, Option("--option", help="A builder option, as NAME=VALUE. Repeatable.")]

@@ -18,14 +18,15 @@ def harness(context: Context) -> None:
         raise missing_extra("harness", "This needs lm-eval")
     from lm_eval.__main__ import cli_evaluate
 
-    import longfic.harness.model  # noqa: F401
+    import longfic.harness  # noqa: F401
 
     arguments = context.args
     # lm_eval takes one folder of tasks. The user's own must stay where it is, for its modules and relative paths.
     if arguments and not any(each.startswith("--include_path") for each in arguments):
         with TemporaryDirectory() as folder:
             for benchmark in benchmarks().values():
-                copytree(benchmark.folder / "tasks", Path(folder, benchmark.name))
+                if (benchmark.folder / "tasks").is_dir():
+                    copytree(benchmark.folder / "tasks", Path(folder, benchmark.name))
             sys.argv = ["longfic harness", *arguments, "--include_path", folder]
             return cli_evaluate()
     sys.argv = ["longfic harness", *arguments]

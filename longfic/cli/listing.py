@@ -34,7 +34,7 @@ def _configs(benchmark: Benchmark) -> list[dict[str, Any]]:
         {
             "config": name,
             "splits": list(spec.splits),
-            "baselines": list(benchmark.task_class(name).baselines) if "id" in spec.features else [],
+            "baselines": list(benchmark.open_task(name).baselines) if spec.has_questions else [],
             "options": list(spec.options),
         }
         for name, spec in benchmark.builder_class.CONFIGS.items()

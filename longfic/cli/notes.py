@@ -3,8 +3,11 @@
 import logging
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
-from longfic.progress import LOG
+from longfic.progress import LOG, note
 
 _ARGUMENT = re.compile(r"`([a-z_]+)=([^`]*)`")
 
@@ -30,3 +33,13 @@ def print_notes() -> None:
     """From now on, print every note and line of progress."""
     LOG.handlers, LOG.propagate = [_Printer()], False
     LOG.setLevel(logging.INFO)
+
+
+@contextmanager
+def resumable(folder: Path | None) -> Iterator[None]:
+    """On Ctrl-C, say where the work so far is kept."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        note(f"Stopped. The answers so far are in {folder}, and the same command resumes." if folder else "Stopped.")
+        raise SystemExit(130) from None

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 from longfic.progress import note
 
 if TYPE_CHECKING:
-    from longfic.runs.results import Run
+    from longfic.runs.results import Result
+    from longfic.runs.running import DryRun
 
 _COUNTS = {
     "refused": "replies were refusals",
@@ -54,37 +55,44 @@ def percent(value: float | None) -> str:
     return "-" if value is None or math.isnan(value) else f"{100 * value:.1f}"
 
 
-def print_runs(runs: Sequence["Run"], *, as_json: bool, signatures: bool = True) -> None:
-    from longfic.runs.results import signature_text
-
+def print_results(results: Sequence["Result"], *, as_json: bool, signatures: bool = True) -> None:
     if as_json:
-        print_json(runs[0].summary() if len(runs) == 1 else {"runs": [run.summary() for run in runs]})
+        print_json(results[0].to_dict() if len(results) == 1 else {"runs": [each.to_dict() for each in results]})
     else:
         for _, alike in groupby(
-            runs, lambda run: (run.signature["benchmark"], run.signature["data"], run.task.headline)
+            results, lambda each: (each.setup["benchmark"], each.setup["data"], each.task.headline)
         ):
             _print_scores(list(alike))
-        for run in runs if signatures else ():
-            print(signature_text(run.signature))
-    for run in runs:
-        for kind, count in run.counts.items():
+        for result in results if signatures else ():
+            print(result.signature)
+    for result in results:
+        for kind, count in result.counts.items():
             if count:
-                note(f"{run.signature['config']}, {run.signature['model']}: {count:,} {_COUNTS[kind]}.")
+                note(f"{result.setup['config']}, {result.setup['model']}: {count:,} {_COUNTS[kind]}.")
 
 
-def _print_scores(runs: Sequence["Run"]) -> None:
-    first = runs[0]
-    headline = {key: title for key, title in first.task.headline.items() if any(key in run.scores for run in runs)}
-    main, *others = headline
+def _print_scores(results: Sequence["Result"]) -> None:
+    first = results[0]
+    shown = {score.key for result in results for score in result.headline[1:]}
+    others = {key: title for key, title in first.task.headline.items() if key in shown}
     rows: list[list[Any]] = []
-    for run in runs:
-        scores, context = run.scores, run.signature["context"]
-        if ":" in context and "share" in run.seen:
-            context += f" ({run.seen['share']:.1%})"
-        low, high = (scores.get(f"{main}_{end}", scores.get(end)) for end in ("ci_low", "ci_high"))
-        interval = "-" if low is None else f"{percent(low)}-{percent(high)}"
-        names = [run.signature["config"], run.signature["model"], context, len(run.records)]
-        rows.append([*names, percent(scores.get(main)), interval, *(percent(scores.get(key)) for key in others)])
-    columns = ["config", "model", "context", "n", headline[main], "95% CI", *(headline[key] for key in others)]
-    title = f"{first.signature['benchmark']}, data version {first.signature['data']}, in per cent"
+    for result in results:
+        main, context = result.score, result.setup["context"]
+        if ":" in context and "share" in result.seen:
+            context += f" ({result.seen['share']:.1%})"
+        interval = "-" if main.low is None else f"{percent(main.low)}-{percent(main.high)}"
+        names = [result.setup["config"], result.setup["model"], context, len(result.records)]
+        rows.append([*names, percent(main.value), interval, *(percent(result.scores.get(key)) for key in others)])
+    columns = ["config", "model", "context", "n", first.score.title, "95% CI", *others.values()]
+    title = f"{first.setup['benchmark']}, data version {first.setup['data']}, in per cent"
     print_table(title, columns, rows, text_columns=3)
+
+
+def print_dry_runs(dry_runs: Sequence["DryRun"], *, as_json: bool) -> None:
+    costs = [each.to_dict() for each in dry_runs]
+    if as_json:
+        return print_json(costs[0] if len(costs) == 1 else {"runs": costs})
+    columns = [key for key in costs[0] if key != "benchmark"]
+    rows = [[cost[key] for key in columns] for cost in costs]
+    print_table("Still to spend", [key.replace("_", " ") for key in columns], rows, text_columns=3)
+    print("Distinct tokens count a shared context once, as a prefix cache does. Output tokens are an upper limit.")

@@ -1,23 +1,17 @@
 """`longfic run`."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
+import longfic
 from longfic.cli import flags
-from longfic.cli.printing import print_json, print_runs, print_table
-from longfic.errors import LongficError
+from longfic.cli.notes import resumable
+from longfic.cli.printing import print_dry_runs, print_results
 from longfic.models.specs import ModelSettings
 from longfic.progress import note
-from longfic.registry import Benchmark, benchmarks, find_benchmark
 
-if TYPE_CHECKING:
-    from longfic.runs.questions import Questions
-    from longfic.runs.systems import Settings, System
+_NEXT = "These are the baselines on the built-in story. For real novels: longfic run gandalf --model tfidf --books 1342"
 
 
 @flags.with_model_settings
@@ -45,94 +39,28 @@ def run(
     settings: ModelSettings,
 ) -> None:
     """Score a model. Predictions are kept as they are made, and the same command resumes."""
-    from longfic.books.passages.context import read_policy
-    from longfic.runs import running
-    from longfic.runs.systems import Settings
-    from longfic.workers import workers
-
     is_demo = benchmark is None and not (model or books or out)
-    if benchmark is None and (config or option):
-        raise LongficError(f"--config and --option need a benchmark: {', '.join(benchmarks())}.")
-    policy = read_policy(context) if context is not None else None
-    how = Settings(settings, policy, answer_by, seed, flags.read_pairs(model_option))
-    options = {"seed": seed, **flags.read_pairs(option)}
-    with ExitStack() as stack:
-        stack.enter_context(workers(jobs, cluster))
-        folder = Path(stack.enter_context(TemporaryDirectory())) if is_demo else out or flags.RUNS
-        if benchmark is None:
-            sets = _every_benchmark(flags.read_books(books) or ["sample"], split, options, limit)
-        else:
-            sets = _question_sets(
-                find_benchmark(benchmark), config or (), flags.read_books(books), split, options, limit
-            )
-        work = [(questions, system) for questions in sets for system in _systems(questions, model, how)]
-        if not work:
-            raise LongficError("No benchmark has questions for these books.")
-        if dry_run:
-            return _print_costs([running.dry_run(*each, folder) for each in work], as_json)
-        try:
-            runs = running.run_all(work, folder)
-        except KeyboardInterrupt:
-            note(f"Stopped. The predictions so far are in {folder}, and the same command resumes.")
-            raise SystemExit(130) from None
-        print_runs([each.unstored() for each in runs] if is_demo else runs, as_json=as_json, signatures=not is_demo)
+    folder = None if is_demo else out or flags.RUNS
+    with resumable(folder):
+        results = longfic.run_all(
+            benchmark,
+            config,
+            model=model,
+            books=flags.read_books(books),
+            context=context,
+            split=split,
+            limit=limit,
+            seed=seed,
+            option=flags.read_pairs(option),
+            answer_by=answer_by,
+            model_option=flags.read_pairs(model_option),
+            out=folder,
+            dry_run=dry_run,
+            jobs=jobs,
+            cluster=cluster,
+            **vars(settings),
+        )
+    if dry_run:
+        return print_dry_runs(results, as_json=as_json)
+    print_results(results, as_json=as_json, signatures=not is_demo)
     note(_NEXT if is_demo else f"Predictions are in {folder}.")
-
-
-_NEXT = "These are the baselines on the built-in story. For real novels: longfic run gandalf --model tfidf --books 1342"
-
-
-def _every_benchmark(books: list[str], split: str, options: dict[str, Any], limit: int | None) -> Iterator["Questions"]:
-    from longfic.data.builder import NoRows
-
-    for benchmark in benchmarks().values():
-        try:
-            if demo := benchmark.task_class.DEMO:
-                yield from _question_sets(benchmark, demo, books, split, options, limit)
-        except NoRows as error:
-            note(f"{benchmark.name} is left out. {error}")
-
-
-def _question_sets(
-    benchmark: Benchmark,
-    named: Sequence[str],
-    books: list[str] | None,
-    split: str,
-    options: dict[str, Any],
-    limit: int | None,
-) -> Iterator["Questions"]:
-    from longfic.data.builder import NoRows
-    from longfic.data.configs import choose_configs, share_options
-    from longfic.runs.questions import open_questions
-
-    builder = benchmark.builder_class
-    configs = choose_configs(builder, named, has_books=books is not None)
-    if not named:
-        configs = [name for name in configs if "id" in builder.CONFIGS[name].features]
-        configs = [name for name in configs if split.lower() in builder.CONFIGS[name].splits] or configs
-    empty = []
-    for name, share in share_options(builder, configs, options).items():
-        try:
-            yield open_questions(benchmark, name, split, books, share, limit)
-        except NoRows as error:
-            empty.append(error)
-    if empty and len(empty) == len(configs):
-        raise empty[0]
-    for message in dict.fromkeys(map(str, empty)):
-        note(message)
-
-
-def _systems(questions: "Questions", models: Sequence[str] | None, how: "Settings") -> list["System"]:
-    from longfic.runs.running import open_system
-
-    names = models or [name for name, baseline in questions.task.baselines.items() if baseline.in_demo]
-    return [open_system(name, questions.task, how) for name in dict.fromkeys(names)]
-
-
-def _print_costs(costs: Sequence[dict[str, Any]], as_json: bool) -> None:
-    if as_json:
-        return print_json(costs[0] if len(costs) == 1 else {"runs": costs})
-    columns = [key for key in costs[0] if key != "benchmark"]
-    rows = [[cost[key] for key in columns] for cost in costs]
-    print_table("Still to spend", [key.replace("_", " ") for key in columns], rows, text_columns=3)
-    print("Distinct tokens count a shared context once, as a prefix cache does. Output tokens are an upper limit.")

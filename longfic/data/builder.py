@@ -4,18 +4,19 @@ from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
+from shutil import rmtree
 from typing import Any, ClassVar
 
 import datasets
 
 from longfic.books.selection import Books, Chosen, select
-from longfic.data.options import Option, read_options
 from longfic.data.parts import Part, Row, prepare
-from longfic.data.texts import Texts
+from longfic.data.texts import Texts, text_readers
 from longfic.errors import LongficError
 from longfic.files.cache import cache_dir
 from longfic.files.digests import digest
+from longfic.options import Option, read_options
 from longfic.registry import pick
 
 
@@ -25,6 +26,8 @@ class NoRows(LongficError):
 
 @dataclass(frozen=True)
 class Config:
+    """One table of a benchmark: questions, which have an `id`, or the texts that they are about."""
+
     splits: tuple[str, ...]
     features: datasets.Features
     description: str
@@ -33,9 +36,17 @@ class Config:
     takes_books: bool = True  # False where the rows are fixed upstream.
     by_default: bool = True  # False keeps it out of a run or build that names no config.
     unlicensed: tuple[str, ...] = ()  # The splits that hold data from a source that states no licence.
+    task: str = ""  # Its `Task`, as `module:attribute`. Default: the benchmark's.
+    in_demo: bool = False  # Whether a run that names no benchmark scores it.
+
+    @property
+    def has_questions(self) -> bool:
+        return "id" in self.features
 
 
 class Builder(datasets.GeneratorBasedBuilder):
+    """The base of every benchmark's builder. A subclass declares its configs and lists their `parts`."""
+
     NAME: ClassVar[str]
     # Raise it whenever a shipped book's rows change.
     VERSION: ClassVar[str]
@@ -49,11 +60,19 @@ class Builder(datasets.GeneratorBasedBuilder):
             raise LongficError(f"{self.NAME} {self.config_name} is a fixed set, so books cannot be chosen for it.")
         self.books: list[Chosen] | None = None if books is None else select(books)
         self._parts = self.parts()
+        # datasets would otherwise serve its cache after a change of code, cast or selection.
+        content = digest([part.key for part in self._parts])[:24]
+        try:
+            self._open_cache(content)
+        except (ValueError, TypeError):  # Its description of an earlier copy is damaged.
+            rmtree(cache_dir("datasets", self.NAME, self.config_name, self.VERSION, content), ignore_errors=True)
+            self._open_cache(content)
+
+    def _open_cache(self, content: str) -> None:
         super().__init__(
             cache_dir=str(cache_dir("datasets")),
             dataset_name=self.NAME,
-            # datasets would otherwise serve its cache after a change of code, cast or selection.
-            hash=digest([part.key for part in self._parts])[:24],
+            hash=content,
         )
 
     @abstractmethod
@@ -74,7 +93,14 @@ class Builder(datasets.GeneratorBasedBuilder):
             raise self.no_rows("any split")
         # The parts are built, with their own progress. What is left is a copy, and a bar for each split is noise.
         with _without_bars():
-            self.download_and_prepare()
+            try:
+                return self._copied(split)
+            except (OSError, ValueError):  # A damaged copy, as Arrow or JSON reports it.
+                rmtree(self.cache_dir, ignore_errors=True)
+                return self._copied(split)
+
+    def _copied(self, split: str | None) -> Any:
+        self.download_and_prepare()
         return self.as_dataset(split and pick("split", split, self.spec.splits))
 
     def no_rows(self, split: str) -> NoRows:
@@ -98,7 +124,7 @@ class Builder(datasets.GeneratorBasedBuilder):
             return None
         spec = self.CONFIGS[self.spec.texts]
         options = {key: value for key, value in self.options.items() if key == "seed" or key in spec.options}
-        return Texts(lambda: type(self)(self.spec.texts or "", self.books, **options).dataset())
+        return Texts(partial(text_readers, type(self)(self.spec.texts, self.books, **options)._parts, self.spec.texts))
 
     def _create_builder_config(self, **_: Any) -> tuple[datasets.BuilderConfig, str]:
         config = datasets.BuilderConfig(self.config_name, self.VERSION, description=self.spec.description)

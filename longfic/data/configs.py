@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from longfic.data.builder import Builder
-from longfic.data.options import Option
 from longfic.errors import LongficError
+from longfic.options import Option
 from longfic.registry import pick
 
 

@@ -1,40 +1,53 @@
 """Books' texts, stored once and joined to rows on demand."""
 
-from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property, partial
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache, partial
 from typing import Any
+
+from longfic.data.parts import Part, prepare
+
+Readers = Mapping[str, Callable[[], str]]
 
 
 class Texts(Mapping[str, str]):
-    """By `book_id`. `open_splits` gives a `DatasetDict` with `book_id` and `text`, and is called at the first use."""
+    """Texts by `book_id`. `find_readers` is called at the first use, and gives a function that reads each."""
 
-    def __init__(self, open_splits: Callable[[], Any]) -> None:
-        self._open_splits = open_splits
+    def __init__(self, find_readers: Callable[[], Readers]) -> None:
+        self._find_readers = find_readers
         self._last: tuple[str, str] | None = None
 
     @cached_property
-    def _places(self) -> dict[str, tuple[Any, int]]:
-        splits = self._open_splits().values()
-        return {book: (split, index) for split in splits for index, book in enumerate(split["book_id"])}
+    def _readers(self) -> Readers:
+        return self._find_readers()
 
     def __getitem__(self, book_id: str) -> str:
         # Rows come book by book, so they share one string.
         if self._last is None or self._last[0] != book_id:
-            split, index = self._places[book_id]
-            self._last = (book_id, split[index]["text"])
+            self._last = (book_id, self._readers[book_id]())
         return self._last[1]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._places)
+        return iter(self._readers)
 
     def __len__(self) -> int:
-        return len(self._places)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        # A DataLoader's workers get the memory-mapped splits, not the builder.
-        splits = {index: split for index, (split, first) in enumerate(self._places.values()) if first == 0}
-        return Texts, (partial(dict, splits),)
+        return len(self._readers)
 
     def join(self, batch: dict[str, list[Any]]) -> dict[str, list[Any]]:
         """For `Dataset.with_transform`."""
         return {**batch, "text": [self[book] for book in batch["book_id"]]} if "book_id" in batch else batch
+
+
+def text_readers(parts: Sequence[Part], config: str) -> Readers:
+    """Readers for a config with the columns `book_id` and `text`."""
+    prepare([part for part in parts if part.book_id is None], "Building the texts")
+    books = ((book, part) for part in parts for book in ([part.book_id] if part.book_id else _texts(part, config)))
+    return {book: partial(_text, part, config, book) for book, part in books}
+
+
+@lru_cache(maxsize=1)
+def _texts(part: Part, config: str) -> dict[str, str]:
+    return {row["book_id"]: row["text"] for row in part.rows(config)}
+
+
+def _text(part: Part, config: str, book: str) -> str:
+    return _texts(part, config)[book]

@@ -1,35 +1,36 @@
 """The lm-eval task that reads its rows from an exported folder. Each export carries a copy."""
 
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
 from datasets import load_dataset
 
-from longfic.data.texts import Texts
 from longfic.errors import LongficError
 from longfic.files.digests import digest
-from longfic.harness.task import LmEvalTask, Material
-from longfic.runs.task import Task
+from longfic.harness.task import LmEvalTask, QuestionSet
+from longfic.runs.task import Asking, sample
 
 
 class ExportedTask(LmEvalTask):
     FOLDER: ClassVar[Path]
-    TASK: ClassVar[type[Task]]
+    TASKS: ClassVar[Mapping[str, type[Asking]]]  # By config.
     DATA_VERSION: ClassVar[str]
     TEXTS: ClassVar[Mapping[str, str | None]]  # For each config, the one that holds its books.
 
-    def open_material(self, benchmark: str, config: str, split: str, given: Mapping[str, Any]) -> Material:
+    def open(self, benchmark: str, config: str, split: str, given: Mapping[str, Any]) -> QuestionSet:
         if given.get("options"):
             raise LongficError("These rows are fixed. For builder options, install longfic and use its own tasks.")
-        task, rows = self.TASK(config), load_dataset(str(self.FOLDER), config, split=split).to_list()
+        task, rows = self.TASKS[config](config), load_dataset(str(self.FOLDER), config, split=split).to_list()
         if books := given.get("books"):
             wanted = {str(book).strip() for book in (books if isinstance(books, list) else str(books).split(","))}
             rows = [row for row in rows if row.get("book_id") in wanted]
             if missing := wanted - {row["book_id"] for row in rows}:
                 raise LongficError(f"{config} has no rows in {split} for the books {', '.join(sorted(missing))}.")
-        chosen = task.sample(rows, given.get("limit"))
+        chosen = sample(task, rows, given.get("limit"))
         signature = {"benchmark": benchmark, "config": config, "split": split, "data": self.DATA_VERSION}
-        texts = Texts(partial(load_dataset, str(self.FOLDER), self.TEXTS[config])) if self.TEXTS[config] else {}
-        return Material(task, chosen, texts, signature | {"rows": f"{len(chosen)}-{digest(chosen)[:12]}"})
+        has_book = self.TEXTS[config] and given.get("context", "none") != "none"
+        splits = load_dataset(str(self.FOLDER), self.TEXTS[config]).values() if has_book else ()
+        asked = set(map(task.group, chosen))
+        texts = {book["book_id"]: book["text"] for each in splits for book in each if book["book_id"] in asked}
+        return QuestionSet(task, chosen, texts, signature | {"rows": f"{len(chosen)}-{digest(chosen)[:12]}"})

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from longfic.harness.task import LmEvalTask, Material
+from longfic.harness.task import LmEvalTask, QuestionSet
 from longfic.registry import find_benchmark
 from longfic.runs.questions import open_questions
 
 
 class LongficTask(LmEvalTask):
-    def open_material(self, benchmark: str, config: str, split: str, given: Mapping[str, Any]) -> Material:
+    def open(self, benchmark: str, config: str, split: str, given: Mapping[str, Any]) -> QuestionSet:
         chosen = (given.get(key) for key in ("books", "options", "limit"))
         found = open_questions(find_benchmark(benchmark), config, split, *chosen)
-        return Material(found.task, found.rows, found.texts, found.signature)
+        return QuestionSet(found.task, found.rows, found.texts, found.signature)

@@ -1,4 +1,4 @@
-"""Importing this module registers the lm-eval model `longfic`: `hf`'s answers, reading each shared prefix once."""
+"""The lm-eval model `longfic`, which gives the answers of `hf` and reads each shared prefix once."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -29,12 +29,16 @@ _SAMPLING_ONLY = {"temperature", "top_p", "top_k", "min_p"}
 
 @register_model("longfic")
 class LongficLM(LM):
-    """Unlike `hf`, it refuses a request that is too long instead of cutting it, and generates only greedily."""
+    """A transformers model, by name or in memory, as an lm-eval model.
+
+    Unlike `hf`, it refuses a request that is too long instead of cutting it, and generates only greedily.
+    """
 
     def __init__(
         self,
-        pretrained: str = "",
+        pretrained: Any = "",
         *,
+        tokenizer: Any = None,
         device: str | None = None,
         dtype: object = None,
         revision: object = None,
@@ -47,12 +51,13 @@ class LongficLM(LM):
         super().__init__()
         if unknown := sorted(others.keys() - _IGNORED):
             raise LongficError(f"The model `longfic` doesn't take {', '.join(unknown)}. Leave it out, or use `hf`.")
-        if not pretrained:
+        if isinstance(pretrained, str) and not pretrained:
             raise LongficError("Name the model: --model_args pretrained=NAME_OR_FOLDER")
         if max_length is not None and (not isinstance(max_length, int) or max_length < 1):
             raise LongficError(f"max_length must be a number of tokens, not {max_length!r}.")
         self._engine = open_engine(
-            str(pretrained),
+            str(pretrained) if isinstance(pretrained, int | float) else pretrained,
+            tokenizer=tokenizer,
             revision=None if revision is None else str(revision),
             dtype=None if dtype is None else str(dtype).removeprefix("torch."),
             device=None if device == "cuda:0" else device,  # lm-eval's default, whatever the machine has.

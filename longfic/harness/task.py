@@ -7,9 +7,8 @@ A task file names a subclass, the benchmark as `dataset_path` and the config as 
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import datasets
 from lm_eval.api.instance import Instance
@@ -19,26 +18,18 @@ from lm_eval.api.task import ConfigurableTask
 from longfic.books.passages.context import Excerpts, read_policy
 from longfic.errors import LongficError
 from longfic.files.digests import digest
+from longfic.harness.windows import find_reader
 from longfic.models.letters import parse_letter
-from longfic.models.protocols import Tokenizer
 from longfic.models.thinking import split_thinking
-from longfic.models.tokens import EstimatedTokens
-from longfic.runs.asking import as_context, check_window, likeliest, output_tokens
-from longfic.runs.task import Row, Task
+from longfic.runs.prompts import as_context, check_window
+from longfic.runs.task import Asking, Row
 
 
-@dataclass(frozen=True)
-class Material:
-    task: Task
+class QuestionSet(NamedTuple):
+    task: Asking
     rows: Sequence[Row]
     texts: Mapping[str, str]
     signature: Mapping[str, str]  # Has `data`, the data version.
-
-
-@dataclass(frozen=True)
-class _Reader:
-    tokenizer: Tokenizer
-    window: int | None
 
 
 class LmEvalTask(ConfigurableTask):
@@ -46,15 +37,15 @@ class LmEvalTask(ConfigurableTask):
         # lm-eval passes the model's arguments and --metadata together as `metadata`.
         given = config.get("metadata") or {}
         split = given.get("split", config.get("test_split", "test"))
-        self._material = self.open_material(config["dataset_path"], config["dataset_name"], split, given)
-        self._task, self._rows = self._material.task, {row["id"]: row for row in self._material.rows}
+        self._task, rows, self._texts, data = self.open(config["dataset_path"], config["dataset_name"], split, given)
+        self._rows = {row["id"]: row for row in rows}
         self._answer_by = "letter" if config["output_type"] == "generate_until" else "likelihood"
         self._policy = read_policy(given.get("context", "none"))
-        self._reader = _find_reader(given)
+        self._reader = find_reader(given)
         self._check()
         self._book: tuple[str, Excerpts] | None = None
         self._seen: dict[str, dict[str, Any]] = {}
-        signature = {**self._material.signature, "context": str(self._policy), "tokenizer": self._reader.tokenizer.name}
+        signature = {**data, "context": str(self._policy), "tokenizer": self._reader.tokenizer}
         self._signature = digest(signature, [repr(self._task.prompts(row)) for row in self._rows.values()])[:12]
         settings = {key: value for key, value in config.items() if key != "class"}
         super().__init__(
@@ -72,16 +63,16 @@ class LmEvalTask(ConfigurableTask):
         )
 
     @abstractmethod
-    def open_material(self, benchmark: str, config: str, split: str, given: Mapping[str, Any]) -> Material:
+    def open(self, benchmark: str, config: str, split: str, given: Mapping[str, Any]) -> QuestionSet:
         """`given` may have `books`, `limit` and `options`."""
 
     def _check(self) -> None:
-        texts = self._material.texts
-        if self._policy.kind != "none" and not texts:
+        if self._policy.kind != "none" and not self._texts:
             raise LongficError("These rows point into no book, so they take no context.")
-        books = ((book, texts[book]) for book in dict.fromkeys(map(self._task.group, self._rows.values())))
-        prompts = (prompt for row in self._rows.values() for prompt in self._task.prompts(row))
-        check_window(books, prompts, self._policy, self._answer_by, self._reader)
+        if (window := self._reader.window) is not None:
+            books = ((book, self._texts[book]) for book in dict.fromkeys(map(self._task.group, self._rows.values())))
+            prompts = (prompt for row in self._rows.values() for prompt in self._task.prompts(row))
+            check_window(books, prompts, self._policy, self._answer_by, self._reader.count, window)
 
     def download(self, *_: Any, **__: Any) -> None:
         self.dataset = {"test": datasets.Dataset.from_dict({"id": list(self._rows)})}
@@ -96,7 +87,7 @@ class LmEvalTask(ConfigurableTask):
             raise LongficError("longfic's tasks are zero-shot: an example would need a book of its own.")
         row = self._rows[doc["id"]]
         context, system = self._context(row), arguments.get("system_instruction")
-        texts = [context + prompt.render(self._answer_by == "letter") for prompt in self._task.prompts(row)]
+        texts = [context + prompt.render(self._answer_by) for prompt in self._task.prompts(row)]
         if not arguments.get("apply_chat_template"):
             return [(system or "") + text for text in texts]
         opening = [{"role": "system", "content": system}] if system else []
@@ -107,7 +98,7 @@ class LmEvalTask(ConfigurableTask):
             return ""
         book = self._task.group(row)
         if self._book is None or self._book[0] != book:
-            self._book = (book, Excerpts(self._material.texts[book], self._policy, self._reader.tokenizer.count))
+            self._book = (book, Excerpts(self._texts[book], self._policy, self._reader.count))
         excerpts, evidence = self._book[1], self._task.evidence(row)
         excerpt = excerpts.find(self._task.query(row), evidence)
         self._seen[row["id"]] = excerpts.seen(excerpt, evidence)
@@ -116,7 +107,7 @@ class LmEvalTask(ConfigurableTask):
     def construct_requests(self, doc: Row, ctx: list[str], **arguments: Any) -> list[Instance]:
         requests: list[tuple[str, tuple[Any, ...]]] = []
         for prompt, text in zip(self._task.prompts(self._rows[doc["id"]]), ctx, strict=True):
-            if tokens := output_tokens(prompt, self._answer_by):
+            if tokens := prompt.output_tokens(self._answer_by):
                 # --gen_kwargs overrides these, as a reasoning model's budget must.
                 given = {key: value for key, value in (self.config.generation_kwargs or {}).items() if value != []}
                 requests.append(
@@ -136,14 +127,14 @@ class LmEvalTask(ConfigurableTask):
         answers: list[Any] = []
         normalized = []
         for prompt in prompts:
-            if output_tokens(prompt, self._answer_by):
+            if prompt.output_tokens(self._answer_by):
                 reply = split_thinking(next(outputs))[0].strip()
                 letter = parse_letter(reply, prompt.choices) if prompt.choices else reply
                 answers.append(-1 if letter is None else letter)
             else:
                 logprobs = [next(outputs)[0] for _ in prompt.choices]
-                answers.append(likeliest(prompt, logprobs, "likelihood"))
-                normalized.append(likeliest(prompt, logprobs, "normalized"))
+                answers.append(prompt.likeliest(logprobs, "likelihood"))
+                normalized.append(prompt.likeliest(logprobs, "normalized"))
         prediction = self._task.prediction(row, answers)
         scores: dict[str, Any] = dict(self._task.row_scores(row, prediction))
         if len(normalized) == len(prompts):
@@ -163,19 +154,7 @@ class LmEvalTask(ConfigurableTask):
         return defaultdict(lambda: mean, {name: partial(self._pool, name) for name in self._task.pooled})
 
     def _pool(self, name: str, items: Sequence[tuple[str, Any]]) -> float:
-        return self._task.score([self._rows[key] for key, _ in items], [prediction for _, prediction in items])[name]
+        return self._task.pooled[name]([self._rows[key] for key, _ in items], [prediction for _, prediction in items])
 
     def higher_is_better(self) -> dict[str, bool]:
         return {}
-
-
-def _find_reader(given: Mapping[str, Any]) -> _Reader:
-    """The model's own tokenizer and window, where its arguments name them: `hf` would cut a long context silently."""
-    window = int(given["max_length"]) if given.get("max_length") else None
-    name = given.get("tokenizer") or given.get("pretrained")
-    if not isinstance(name, str):
-        return _Reader(EstimatedTokens(), window)
-    from longfic.models.local import LocalModel
-
-    model = LocalModel(name, revision=given.get("revision") and str(given["revision"]))
-    return _Reader(model.tokenizer, window or model.window)

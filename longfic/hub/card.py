@@ -7,8 +7,8 @@ from pathlib import Path
 import yaml
 
 from longfic.data.builder import Config
-from longfic.data.options import Option
 from longfic.files.digests import digest
+from longfic.options import Option
 from longfic.registry import Benchmark
 
 SIZES = "<!-- sizes -->"
@@ -42,12 +42,14 @@ class WrittenConfig:
 def write_card(
     benchmark: Benchmark, configs: Sequence[WrittenConfig], withheld: Mapping[str, Sequence[str]], folder: Path
 ) -> None:
-    _, header, body = (benchmark.folder / "README.md").read_text("utf-8").split("---\n", 2)
+    source = benchmark.folder / "README.md"
+    text = source.read_text("utf-8") if source.is_file() else f"# {benchmark.name}\n\n{benchmark.summary}\n\n{SIZES}\n"
+    _, header, body = text.split("---\n", 2) if text.startswith("---\n") else ("", "{}", text)
     version = benchmark.builder_class.VERSION
     metadata = yaml.safe_load(header) | {"configs": [_yaml_config(config, version) for config in configs]}
     header = yaml.safe_dump(metadata, sort_keys=False, allow_unicode=True, width=120)
     sizes = _sizes(configs, version) + _withheld(benchmark.name, withheld)
-    card = f"---\n{header}---\n{body.replace(SIZES, sizes)}{_TASKS}"
+    card = f"---\n{header}---\n{body.replace(SIZES, sizes)}{_TASKS if (folder / 'tasks').is_dir() else ''}"
     (folder / "README.md").write_text(card, "utf-8", newline="\n")
 
 

@@ -11,12 +11,13 @@ import pyarrow.parquet as pq
 from longfic.books.selection import Books
 from longfic.data.builder import Builder
 from longfic.data.configs import plan_splits, share_options
-from longfic.data.options import Option
 from longfic.data.parts import Row
 from longfic.errors import LongficError
 from longfic.files.digests import digest
+from longfic.files.writing import write_text
 from longfic.hub.card import WrittenConfig, WrittenSplit, write_card
 from longfic.hub.task_files import write_tasks
+from longfic.options import Option
 from longfic.progress import note
 from longfic.registry import Benchmark
 
@@ -52,8 +53,8 @@ def export(
             written = [config for config in written if config.splits]
             if not written:
                 raise LongficError(f"{benchmark.name} has no rows for these books.")
-            write_card(benchmark, written, withheld, staged)
             write_tasks(benchmark, written, staged)
+            write_card(benchmark, written, withheld, staged)
             digests = {f"{config.name}/{split.name}": split.digest for config in written for split in config.splits}
             _move_in(staged, out, owned, {"benchmark": benchmark.name, "data": builder.VERSION, "digests": digests})
     except OSError as error:
@@ -80,13 +81,13 @@ def _move_in(staged: Path, out: Path, owned: Sequence[str], about: Mapping[str, 
     if foreign := [name for name in files if name not in owned and (out / name).exists()]:
         raise LongficError(f"{out / foreign[0]} is there already, and longfic did not write it. Choose another folder.")
     # Both lists are owned until the move is over, so that an interrupted one can be done again.
-    (out / MANIFEST).write_text(json.dumps({**FORMAT, **about, "files": sorted({*files, *owned})}, indent=1))
+    write_text(out / MANIFEST, json.dumps({**FORMAT, **about, "files": sorted({*files, *owned})}, indent=1))
     for name in files:
         (out / name).parent.mkdir(parents=True, exist_ok=True)
         (staged / name).replace(out / name)
     for name in set(owned) - set(files):
         (out / name).unlink(missing_ok=True)
-    (out / MANIFEST).write_text(json.dumps({**FORMAT, **about, "files": files}, indent=1))
+    write_text(out / MANIFEST, json.dumps({**FORMAT, **about, "files": files}, indent=1))
 
 
 def _write_config(builder: Builder, wanted: Sequence[str], folder: Path) -> WrittenConfig:

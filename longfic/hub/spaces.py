@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from longfic.hub.copying import copy_modules, with_relative_imports
+from longfic.hub.copying import copy_code, with_relative_imports
 from longfic.metric_paths import metric_path
 
 _PAGE = """<!doctype html>
@@ -26,7 +26,7 @@ def write_space(name: str, repo_id: str, folder: Path) -> None:
 
     source = Path(metric_path(name))
     script, needed = with_relative_imports(addressed((source / f"{name}.py").read_text("utf-8")))
-    copies = copy_modules(needed, folder)
+    copies = copy_code(needed, folder)
     # evaluate fetches only the files that the script itself imports.
     script += "\n# For evaluate to fetch.\n" + "".join(f"from .{copy} import __name__ as _\n" for copy in copies)
     card = addressed((source / "README.md").read_text("utf-8"))

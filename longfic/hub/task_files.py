@@ -3,14 +3,31 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from pkgutil import iter_modules
 
 from longfic.hub.card import WrittenConfig
-from longfic.hub.copying import copy_modules, flat_name
-from longfic.models import local
+from longfic.hub.copying import copy_code, flat_name
 from longfic.registry import Benchmark
 
 _BASE = "longfic.harness.exported"
+# All of longfic that an export may carry, beside the modules of the benchmark's tasks and its `task_code`.
+SHARED_CODE = (
+    _BASE,
+    "longfic.books.book",
+    "longfic.books.passages.context",
+    "longfic.books.passages.retrieval",
+    "longfic.errors",
+    "longfic.files.digests",
+    "longfic.harness.task",
+    "longfic.harness.windows",
+    "longfic.models.letters",
+    "longfic.models.local.architectures",
+    "longfic.models.protocols",
+    "longfic.models.thinking",
+    "longfic.models.tokens",
+    "longfic.runs.choices",
+    "longfic.runs.prompts",
+    "longfic.runs.task",
+)
 _LOADER = '''"""The class that the task files name. It reads the data set in the folder above."""
 
 import sys
@@ -18,32 +35,40 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).parent))
 
-from {package}.{base} import ExportedTask
-from {package}.{module} import {task}
+{imports}
 
 
 class Task(ExportedTask):
     FOLDER = Path(__file__).parent.parent
-    TASK = {task}
+    TASKS = {{{tasks}}}
     DATA_VERSION = {version!r}
     TEXTS = {texts!r}
 '''
 
 
 def write_tasks(benchmark: Benchmark, configs: Sequence[WrittenConfig], folder: Path) -> None:
-    texts = {config.name: config.spec.texts for config in configs}
-    testable = {config.name for config in configs if any(split.name == "test" for split in config.splits)}
-    module, _, task = benchmark.task.partition(":")
-    package, tasks = f"{benchmark.name}_task_code", folder / "tasks"
-    # The local back end gives a model's tokenizer and window, and imports its own modules late.
-    back_end = [local.__name__, *(f"{local.__name__}.{each.name}" for each in iter_modules(local.__path__))]
-    copy_modules([_BASE, module, *back_end], tasks / package)
-    (tasks / package / "__init__.py").write_text('"""Copied from longfic."""\n', newline="\n")
-    names = {"package": package, "base": flat_name(_BASE), "module": flat_name(module), "task": task}
-    loader = _LOADER.format(**names, version=benchmark.builder_class.VERSION, texts=texts)
-    (tasks / "exported.py").write_text(loader, "utf-8", newline="\n")
+    """Copy the benchmark's task files for the configs that have rows to score, with the code that they run."""
+    written = {config.name: config for config in configs}
+    files, classes = {}, {}
     for path in sorted((benchmark.folder / "tasks").glob("*.yaml")):
         text = path.read_text("utf-8")
-        if (config := re.search(r"^dataset_name: (\S+)", text, re.MULTILINE)) and config[1] in testable:
-            text = re.sub(r"^class: .*", "class: !function exported.Task", text, flags=re.MULTILINE)
-            (tasks / path.name).write_text(text, "utf-8", newline="\n")
+        config, split = (re.search(rf"^{key}: (\S+)", text, re.MULTILINE) for key in ("dataset_name", "test_split"))
+        splits = [each.name for each in written[config[1]].splits] if config and config[1] in written else []
+        if config and (split[1] if split else "test") in splits:
+            files[path.name] = re.sub(r"^class: .*", "class: !function exported.Task", text, flags=re.MULTILINE)
+            module, _, name = benchmark.task_name(config[1]).partition(":")
+            classes[config[1]] = (module, name)
+    if not files:
+        return
+    package, wanted = f"{benchmark.name}_task_code", sorted({(_BASE, "ExportedTask"), *classes.values()})
+    allowed = {*SHARED_CODE, *benchmark.task_code, *(module for module, _ in wanted)}
+    copy_code(wanted, folder / "tasks" / package, allowed)
+    files[f"{package}/__init__.py"] = '"""Copied from longfic."""\n'
+    files["exported.py"] = _LOADER.format(
+        imports="\n".join(f"from {package}.{flat_name(module)} import {name}" for module, name in wanted),
+        tasks=", ".join(f"{config!r}: {name}" for config, (_, name) in classes.items()),
+        version=benchmark.builder_class.VERSION,
+        texts={config: written[config].spec.texts for config in classes},
+    )
+    for name, text in files.items():
+        (folder / "tasks" / name).write_text(text, "utf-8", newline="\n")

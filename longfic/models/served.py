@@ -9,6 +9,7 @@ from longfic.errors import LongficError
 from longfic.models.chat import Chat, Completion
 from longfic.models.dispatch import dispatch
 from longfic.models.endpoint import find_endpoint
+from longfic.models.local.model import token_counter
 from longfic.models.protocols import ContextTooLong, GenerationRequest, Reply, Tokenizer
 from longfic.models.thinking import split_thinking
 from longfic.models.tokens import EstimatedTokens
@@ -41,7 +42,7 @@ class ServedModel:
         timeout: float = 600.0,
         retries: int = 5,
         window: int | None = None,
-        tokenizer: Tokenizer | None = None,
+        tokenizer: Tokenizer | str | None = None,
         revision: str | None = None,
     ) -> None:
         if not name.strip():
@@ -59,6 +60,8 @@ class ServedModel:
                 f"`window={window}` leaves no room beside {thinking_tokens:,} tokens for thinking "
                 f"and {_TEMPLATE_TOKENS} for the chat template. Give the server's whole context length."
             )
+        if tokenizer is not None and (isinstance(tokenizer, str) or not hasattr(tokenizer, "count")):
+            tokenizer = token_counter(tokenizer)
         self._chat = Chat(find_endpoint(base_url), name)
         self._concurrency = concurrency
         self._thinking_tokens = thinking_tokens

@@ -1,20 +1,21 @@
 """What a report shows, gathered from runs and rankings."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from longfic.errors import LongficError
-from longfic.files.journal import journal_format
 from longfic.files.text import read_text
 from longfic.progress import note
 from longfic.reports import tables
 from longfic.reports.mistakes import Mistakes, evidence_texts, find_mistakes
 from longfic.reports.tables import Table
-from longfic.runs.results import FORMAT, Run, labels, read_run
+from longfic.runs.own_predictions import gather_results
+from longfic.runs.results import Result, labels
 
-RANKING = {"format": "longfic-ranking", "version": 1}
+RANKING: dict[str, Any] = {"format": "longfic-ranking", "version": 1}
 
 
 @dataclass(frozen=True)
@@ -26,51 +27,37 @@ class Section:
     mistakes: list[Mistakes] = field(default_factory=list)
 
 
-def gather(paths: Sequence[Path]) -> list[Section]:
+def gather(sources: Sequence[Result | Path]) -> list[Section]:
     """A section for each set of questions, and one for each ranking."""
-    alike: dict[tuple[str, ...], list[Run]] = {}
-    rankings = []
-    for path, is_named in dict(_files(paths)).items():
-        try:
-            if path.suffix.lower() == ".json":
-                rankings.append(_ranking(path))
-            elif is_named or journal_format(path) == FORMAT:
-                run = read_run(path)
-                alike.setdefault(tuple(run.signature[key] for key in ("benchmark", "config", "rows")), []).append(run)
-        except LongficError as error:
-            if is_named:
-                raise
-            note(f"Left out: {error}")
+    paths = [each for each in sources if isinstance(each, Path)]
+    named = [path for path in paths if path.is_file() and _is_ranking(path)]
+    found = [path for folder in paths if folder.is_dir() for path in sorted(folder.glob("*.json")) if _is_ranking(path)]
+    alike: dict[tuple[str, ...], list[Result]] = {}
+    for result in gather_results(each for each in sources if each not in named):
+        alike.setdefault(result.data_key, []).append(result)
+    rankings = [_ranking(path) for path in dict.fromkeys(path.resolve() for path in named + found)]
     if not alike and not rankings:
-        raise LongficError(f"There is no finished run or ranking in {', '.join(map(str, paths))}.")
+        raise LongficError(f"There is no finished run or ranking in {', '.join(map(str, paths)) or 'what was given'}.")
     return [*(_runs(runs) for _, runs in sorted(alike.items())), *rankings]
 
 
-def _files(paths: Sequence[Path]) -> Iterator[tuple[Path, bool]]:
-    for path in paths:
-        if path.is_dir():
-            yield from (
-                (each.resolve(), False) for each in sorted(path.iterdir()) if each.suffix in (".json", ".jsonl")
-            )
-        else:
-            yield path.resolve(), True
+def _is_ranking(path: Path) -> bool:
+    return path.suffix.lower() == ".json" and RANKING["format"] in read_text(path)
 
 
-def _runs(runs: list[Run]) -> Section:
-    runs.sort(
-        key=lambda run: (run.signature["model"], run.signature["context"].split(":")[0], run.seen.get("tokens", 0))
-    )
+def _runs(runs: list[Result]) -> Section:
+    runs.sort(key=lambda run: (run.setup["model"], run.setup["context"].split(":")[0], run.seen.get("tokens", 0)))
     first, names = runs[0], labels(runs)
     scores = tables.score_table(runs, names)
     own = [
         Table(f"{title}: {name}", records, folded=len(runs) > 1)
         for name, run in zip(names, runs, strict=True)
-        for title, records in run.task.tables(run.rows, run.predictions).items()
+        for title, records in run.task.tables(run.rows, run.answers).items()
     ]
     texts, remark = evidence_texts(first)
     if remark:
         note(remark)
-    about = first.signature
+    about = first.setup
     groups = len({first.task.group(row) for row in first.rows})
     size = f"{len(first.records):,} questions"
     size += f" on {groups:,} book{'s' * (groups > 1)}" if "book_id" in first.rows[0] else ""

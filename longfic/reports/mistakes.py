@@ -4,11 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from longfic.books.selection import Chosen
 from longfic.errors import LongficError
-from longfic.registry import find_benchmark
-from longfic.runs.questions import open_questions
-from longfic.runs.results import Run
+from longfic.runs.results import DataChanged, Result, reopen
 
 
 @dataclass(frozen=True)
@@ -18,7 +15,7 @@ class Mistakes:
     remark: str = ""
 
 
-def find_mistakes(run: Run, name: str, texts: Mapping[str, str], remark: str) -> Mistakes:
+def find_mistakes(run: Result, name: str, texts: Mapping[str, str], remark: str) -> Mistakes:
     """Every row that scored below full marks."""
     records = []
     for record, score in zip(run.records, run.row_scores, strict=True):
@@ -32,17 +29,13 @@ def find_mistakes(run: Run, name: str, texts: Mapping[str, str], remark: str) ->
     return Mistakes(name, records, remark)
 
 
-def evidence_texts(run: Run) -> tuple[Mapping[str, str], str]:
+def evidence_texts(run: Result) -> tuple[Mapping[str, str], str]:
     """The books that the run's offsets point into, or nothing and the reason: a run holds no book."""
     if not any(run.task.evidence(row) for row in run.rows):
         return {}, ""
-    names, chosen = run.signature, run.selection
     try:
-        books = chosen["books"] and [Chosen.restored(each) for each in chosen["books"]]
-        benchmark = find_benchmark(names["benchmark"])
-        again = open_questions(benchmark, names["config"], names["split"], books, chosen["options"], chosen["limit"])
+        return reopen(run).texts, ""
+    except DataChanged:
+        return {}, "No evidence is shown, because the data has changed since this run."
     except LongficError as error:
         return {}, f"No evidence is shown, because the books could not be read. {error}"
-    if again.signature["rows"] != names["rows"]:
-        return {}, "No evidence is shown, because the data has changed since this run."
-    return again.texts, ""

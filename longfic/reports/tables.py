@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from longfic.books.catalog import catalog
-from longfic.runs.results import Run, signature_text
+from longfic.runs.results import Result
 
 
 @dataclass(frozen=True)
@@ -22,28 +22,25 @@ class Table:
         return list(dict.fromkeys(key for record in self.records for key in record))
 
 
-def score_table(runs: Sequence[Run], names: Sequence[str]) -> Table:
-    headline = {key: title for key, title in runs[0].task.headline.items() if key in runs[0].scores}
-    main, *others = headline
-    records = []
-    for name, run in zip(names, runs, strict=True):
-        ends = {end: run.scores.get(f"{main}_{end}", run.scores.get(end)) for end in ("ci_low", "ci_high")}
-        records.append(
-            {
-                "run": name,
-                "n": len(run.records),
-                headline[main]: run.scores[main],
-                **ends,
-                **{headline[key]: run.scores.get(key) for key in others},
-                **{
-                    kind.replace("_", " "): run.counts[kind] for kind in run.counts if any(e.counts[kind] for e in runs)
-                },
-            }
-        )
-    return Table("Scores", records, (*headline.values(), "ci_low", "ci_high"), headline[main])
+def score_table(runs: Sequence[Result], names: Sequence[str]) -> Table:
+    titles = list(dict.fromkeys(score.title for run in runs for score in run.headline))
+    counted = [kind for kind in runs[0].counts if any(run.counts[kind] for run in runs)]
+    records = [
+        {
+            "run": name,
+            "n": len(run.records),
+            run.score.title: run.score.value,
+            "ci_low": run.score.low,
+            "ci_high": run.score.high,
+            **{score.title: score.value for score in run.headline[1:]},
+            **{kind.replace("_", " "): run.counts[kind] for kind in counted},
+        }
+        for name, run in zip(names, runs, strict=True)
+    ]
+    return Table("Scores", records, (*titles, "ci_low", "ci_high"), titles[0])
 
 
-def book_table(runs: Sequence[Run], names: Sequence[str]) -> Table:
+def book_table(runs: Sequence[Result], names: Sequence[str]) -> Table:
     scores: dict[str, dict[str, list[float]]] = {}
     for name, run in zip(names, runs, strict=True):
         for row, score in zip(run.rows, run.row_scores, strict=True):
@@ -60,12 +57,12 @@ def book_table(runs: Sequence[Run], names: Sequence[str]) -> Table:
     return Table("By book", records, tuple(names), folded=len(records) > 12)
 
 
-def length_table(runs: Sequence[Run], scores: Table) -> Table:
+def length_table(runs: Sequence[Result], scores: Table) -> Table:
     """Only for models that ran at two or more lengths."""
     records = [
         {
-            "model": run.signature["model"],
-            "context": run.signature["context"],
+            "model": run.setup["model"],
+            "context": run.setup["context"],
             "tokens": round(run.seen["tokens"]),
             "share of book": run.seen["share"],
             **({"evidence seen": run.seen["evidence"]} if "evidence" in run.seen else {}),
@@ -82,8 +79,8 @@ def length_table(runs: Sequence[Run], scores: Table) -> Table:
     return Table("By context length", records, percents, folded=True)
 
 
-def signature_table(runs: Sequence[Run], names: Sequence[str]) -> Table:
-    records = [{"run": name, "signature": signature_text(run.signature)} for name, run in zip(names, runs, strict=True)]
+def signature_table(runs: Sequence[Result], names: Sequence[str]) -> Table:
+    records = [{"run": name, "signature": run.signature} for name, run in zip(names, runs, strict=True)]
     return Table("Signatures", records, folded=True)
 
 

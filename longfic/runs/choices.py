@@ -1,10 +1,59 @@
-"""A choice as people type it in a predictions file."""
+"""The base of every multiple-choice task."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from longfic.errors import LongficError
+from longfic.files.digests import draw
+from longfic.runs.prompts import Prompt
+from longfic.runs.task import Baseline, Row, Task
+from longfic.stats.accuracy import level_accuracy
+
+
+class ChoiceTask(Task):
+    """One question a row, whose prediction is a choice's index, or -1 for no answer.
+
+    As it stands, it asks rows that have `question`, `choices` and `label`, and perhaps a `level`.
+    """
+
+    def question(self, row: Row) -> str:
+        return f"Question: {row['question']}"
+
+    def choices(self, row: Row) -> Sequence[str]:
+        return row["choices"]
+
+    def label(self, row: Row) -> int:
+        return row["label"]
+
+    def prompts(self, row: Row) -> Sequence[Prompt]:
+        return [Prompt(self.question(row), tuple(self.choices(row)))]
+
+    def row_scores(self, row: Row, prediction: Any) -> dict[str, float]:
+        names = ["acc", f"acc_level_{row['level']}"] if "level" in row else ["acc"]
+        return dict.fromkeys(names, float(prediction == self.label(row)))
+
+    def score(self, rows: Sequence[Row], predictions: Sequence[Any]) -> dict[str, Any]:
+        levels = [row["level"] for row in rows] if "level" in rows[0] else None
+        return level_accuracy(predictions, list(map(self.label, rows)), levels, list(map(self.bootstrap_unit, rows)))
+
+    @property
+    def headline(self) -> Mapping[str, str]:
+        return {"accuracy": "accuracy", **{f"accuracy_level_{level}": f"level {level}" for level in range(1, 10)}}
+
+    def read_prediction(self, row: Row, value: Any) -> Any:
+        return read_choice(value, self.choices(row))
+
+    @property
+    def baselines(self) -> Mapping[str, Baseline]:
+        def chance(rows: Sequence[Row], text: str, seed: int) -> list[int]:
+            return [draw(len(self.choices(row)), "random", seed, row["id"], self.query(row)) for row in rows]
+
+        return {"random": Baseline(chance)}
+
+    def explain(self, row: Row, prediction: Any) -> tuple[str, str, str]:
+        choices = [*self.choices(row), "(no answer)"]
+        return self.question(row).removeprefix("Question: "), choices[prediction], choices[self.label(row)]
 
 
 def read_choice(value: Any, choices: Sequence[str]) -> int:

@@ -1,15 +1,21 @@
 """Paired differences between runs on the same questions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 from longfic.errors import LongficError
-from longfic.runs.results import Run
+from longfic.runs.results import Result, labels
 from longfic.stats.paired import PairedDifference, paired_difference
+
+MAX_RUNS = 50
 
 
 @dataclass(frozen=True)
 class Gap:
+    """A paired difference over some of the rows."""
+
     rows: str  # "all", or a level.
     difference: PairedDifference
 
@@ -17,9 +23,44 @@ class Gap:
         return {"rows": self.rows, **self.difference.to_dict()}
 
 
-def check_same_data(a: Run, b: Run) -> None:
-    one, other = a.signature, b.signature
-    if all(one[key] == other[key] for key in ("benchmark", "config", "rows")):
+@dataclass(frozen=True)
+class Pair:
+    """The result named `a` minus the one named `b`."""
+
+    a: str
+    b: str
+    gaps: list[Gap]  # Over all rows first, then by level.
+
+    @property
+    def difference(self) -> PairedDifference:
+        return self.gaps[0].difference
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Results on the same questions, and the paired difference of every two."""
+
+    results: list[Result]
+    pairs: list[Pair]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        pairs = [{"a": each.a, "b": each.b, "gaps": [gap.to_dict() for gap in each.gaps]} for each in self.pairs]
+        return {"runs": [result.to_dict() for result in self.results], "comparisons": pairs}
+
+
+def compare_results(results: Sequence[Result]) -> Comparison:
+    if not 2 <= len(results) <= MAX_RUNS:
+        raise LongficError(f"Give from 2 to {MAX_RUNS} different runs, not {len(results)}.")
+    for other in results[1:]:
+        _check_same_data(results[0], other)
+    named = combinations(zip(labels(results), results, strict=True), 2)
+    return Comparison(list(results), [Pair(a, b, gaps(one, other)) for (a, one), (b, other) in named])
+
+
+def _check_same_data(a: Result, b: Result) -> None:
+    one, other = a.setup, b.setup
+    if a.data_key == b.data_key:
         return
     keys = ["benchmark", "config", "split", "data", "seed", *sorted(key for key in {*one, *other} if "option." in key)]
     names = {"data": "data version"}
@@ -29,7 +70,7 @@ def check_same_data(a: Run, b: Run) -> None:
         if one.get(key) != other.get(key)
     ]
     if a.selection.get("limit") != b.selection.get("limit"):
-        found.append(f"--limit {a.selection.get('limit')} against {b.selection.get('limit')}")
+        found.append(f"`limit=` {a.selection.get('limit')} against {b.selection.get('limit')}")
     books = [{run.task.group(row) for row in run.rows} for run in (a, b)]
     for place, only in (("first", books[0] - books[1]), ("second", books[1] - books[0])):
         if only:
@@ -37,17 +78,17 @@ def check_same_data(a: Run, b: Run) -> None:
             found.append(f"books only in the {place}: {', '.join(sorted(only)[:8])}{more}")
     reason = "; ".join(found) or "the rows' content (a cast or a book's text has changed)"
     raise LongficError(
-        f"{a.path} and {b.path} are on different data, so they cannot be compared. They differ in: {reason}."
+        f"{a.path or one['model']} and {b.path or other['model']} are on different data, so they cannot be compared. They differ in: {reason}."
     )
 
 
-def gaps(a: Run, b: Run) -> list[Gap]:
+def gaps(a: Result, b: Result) -> list[Gap]:
     """a minus b, over all rows and by level. The runs have the same ids in the same order."""
     levels = [row.get("level") for row in a.rows]
     subsets = {"all": list(range(len(levels)))}
     for level in sorted({level for level in levels if level is not None}):
         subsets[f"level {level}"] = [index for index, own in enumerate(levels) if own == level]
-    columns = (a.row_scores, b.row_scores, [a.task.cluster(row) for row in a.rows])
+    columns = (a.row_scores, b.row_scores, [a.task.bootstrap_unit(row) for row in a.rows])
     return [
         Gap(name, paired_difference(*([column[index] for index in indices] for column in columns)))
         for name, indices in subsets.items()

@@ -1,6 +1,5 @@
 """A language model as a system."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from typing import Any, NamedTuple
@@ -10,117 +9,126 @@ from longfic.errors import LongficError
 from longfic.files.digests import digest
 from longfic.models.letters import parse_letter
 from longfic.models.protocols import ChoiceRequest, GenerationRequest, Generator, Reply, Scorer
-from longfic.models.specs import ModelSettings, open_model
+from longfic.models.specs import ModelSource, find_model
 from longfic.registry import pick
-from longfic.runs.asking import ANSWER_BY, as_context, check_window, likeliest, output_tokens
-from longfic.runs.systems import Cost, Outcome, Settings, excerpt_for
-from longfic.runs.task import Prompt, Row, Task
+from longfic.runs.prompts import ANSWER_BY, Prompt, as_context, check_window
+from longfic.runs.systems import NO_CONTEXT, Cost, Item, Outcome, Settings, System
 
 # Contexts held at once, when each question has its own.
 _BATCH_CHARACTERS = 50_000_000
 
 
 class _Ask(NamedTuple):
-    row: int
+    item: int
     place: int
     prompt: Prompt
     excerpt: Excerpt
 
 
 @dataclass(frozen=True)
-class LanguageSystem:
-    spec: str
-    settings: ModelSettings
-    task: Task
+class LanguageSystem(System):
+    source: ModelSource
     context: Policy
     answer_by: str
+    name: str | None = None
 
     @classmethod
-    def of(cls, spec: str, task: Task, settings: Settings) -> "LanguageSystem":
-        scores = isinstance(open_model(spec, settings.model), Scorer)
-        answer_by = pick("--answer-by", settings.answer_by or ("likelihood" if scores else "letter"), ANSWER_BY)
+    def of(cls, model: Any, settings: Settings) -> "LanguageSystem":
+        """`model` is a spec such as hf:NAME, or a transformers model in memory."""
+        source = find_model(model, settings.model, settings.model_options)
+        scores = isinstance(source.open(), Scorer)
+        answer_by = pick("way to answer", settings.answer_by or ("likelihood" if scores else "letter"), ANSWER_BY)
         if answer_by != "letter" and not scores:
-            raise LongficError(f"{spec} gives no log-probabilities, so it can only answer by letter.")
-        return cls(spec, settings.model, task, settings.context or Policy("none"), answer_by)
+            raise LongficError(f"{model} gives no log-probabilities, so it can only answer by letter.")
+        return cls(source, settings.context or NO_CONTEXT, answer_by, settings.name)
 
     @property
-    def _model(self) -> Generator:
-        return open_model(self.spec, self.settings)
+    def model(self) -> Generator:
+        return self.source.open()
 
-    def signature(self, rows: Sequence[Row]) -> Mapping[str, str]:
-        prompts = [prompt for row in rows for prompt in self.task.prompts(row)]
-        wording = digest([(self._question(prompt), astuple(prompt)) for prompt in prompts])[:8]
-        way = self.answer_by if any(prompt.choices for prompt in prompts) else "generation"
-        counted = {"tokenizer": self._model.tokenizer.name} if self.context.tokens else {}
-        return {**self._model.identity, "prompt": f"{way}-{wording}", **counted}
+    @property
+    def counting(self) -> dict[str, str]:
+        """For a signature: how the context's tokens are counted, if they are."""
+        return {"tokenizer": self.model.tokenizer.name} if self.context.tokens else {}
 
-    def check(self, rows: Sequence[Row], texts: Mapping[str, str]) -> None:
-        books = ((book, texts[book]) for book in dict.fromkeys(map(self.task.group, rows)))
-        prompts = (prompt for row in rows for prompt in self.task.prompts(row))
-        check_window(books, prompts, self.context, self.answer_by, self._model)
+    def signature(self, items: Sequence[Item]) -> Mapping[str, str]:
+        named = {"model": self.name} if self.name else {}
+        return {**self.model.identity, **named, "prompt": prompt_signature(items, self.answer_by), **self.counting}
 
-    def cost(self, rows: Sequence[Row], text: str) -> Cost:
-        count = self._model.tokenizer.count
-        asks = self._asks(rows, Excerpts(text, self.context, count))
-        own = sum(count(self._question(ask.prompt)) for ask in asks)
+    def check(self, items: Sequence[Item], texts: Mapping[str, str]) -> None:
+        if items and (window := self.model.window) is not None:
+            books = ((book, texts[book]) for book in dict.fromkeys(item.group for item in items))
+            prompts = (prompt for item in items for prompt in item.prompts)
+            check_window(books, prompts, self.context, self.answer_by, self.model.tokenizer.count, window)
+
+    def cost(self, items: Sequence[Item], text: str) -> Cost:
+        count = self.model.tokenizer.count
+        asks = _asks(items, Excerpts(text, self.context, count))
+        own = sum(count(ask.prompt.render(self.answer_by)) for ask in asks)
         own += sum(count(each) for ask in asks if self._is_scored(ask.prompt) for each in ask.prompt.continuations)
-        written = [output_tokens(ask.prompt, self.answer_by) for ask in asks if not self._is_scored(ask.prompt)]
+        written = [ask.prompt.output_tokens(self.answer_by) for ask in asks if not self._is_scored(ask.prompt)]
         return Cost(
             requests=len(asks),
             input_tokens=own + sum(ask.excerpt.tokens for ask in asks),
             distinct_tokens=own + sum(excerpt.tokens for excerpt in {ask.excerpt for ask in asks}),
-            output_tokens=sum(written) + len(written) * (self.settings.thinking_tokens or 0),
+            output_tokens=sum(written) + len(written) * int(self.model.identity.get("thinking_tokens", 0)),
         )
 
-    def predict(self, rows: Sequence[Row], text: str) -> Iterator[tuple[int, Outcome]]:
-        excerpts = Excerpts(text, self.context, self._model.tokenizer.count)
-        asks = self._asks(rows, excerpts)
-        expected = Counter(ask.row for ask in asks)
+    def predict(self, items: Sequence[Item], text: str) -> Iterator[tuple[int, Outcome]]:
+        excerpts = Excerpts(text, self.context, self.model.tokenizer.count)
         answered: dict[int, dict[int, dict[str, Any]]] = {}
-        for batch in _batches(asks):
+        for batch in _batches(_asks(items, excerpts)):
             for ask, answer in self._answers(batch, excerpts):
-                answered.setdefault(ask.row, {})[ask.place] = answer
-                if len(answered[ask.row]) == expected[ask.row]:
-                    row, details = rows[ask.row], [each for _, each in sorted(answered.pop(ask.row).items())]
-                    prediction = self.task.prediction(row, [each.pop("answer") for each in details])
-                    seen = excerpts.seen(ask.excerpt, self.task.evidence(row))
-                    yield ask.row, {"prediction": prediction, "seen": seen, "requests": details}
-
-    def _asks(self, rows: Sequence[Row], excerpts: Excerpts) -> list[_Ask]:
-        found = ((index, row, excerpt_for(self.task, row, excerpts, self.context)) for index, row in enumerate(rows))
-        return [
-            _Ask(index, place, prompt, excerpt)
-            for index, row, excerpt in found
-            for place, prompt in enumerate(self.task.prompts(row))
-        ]
+                item = items[ask.item]
+                answered.setdefault(ask.item, {})[ask.place] = answer
+                if len(answered[ask.item]) == len(item.prompts):
+                    details = [each for _, each in sorted(answered.pop(ask.item).items())]
+                    yield ask.item, outcome_of(item, details, excerpts.seen(ask.excerpt, item.evidence))
 
     def _answers(self, asks: Sequence[_Ask], excerpts: Excerpts) -> Iterator[tuple[_Ask, dict[str, Any]]]:
-        model = self._model
+        model, way = self.model, self.answer_by
         contexts = {each: as_context(excerpts.text(each)) for each in dict.fromkeys(ask.excerpt for ask in asks)}
         scored = [ask for ask in asks if self._is_scored(ask.prompt)]
         written = [ask for ask in asks if not self._is_scored(ask.prompt)]
         if scored and isinstance(model, Scorer):
             choices = [
-                ChoiceRequest(contexts[ask.excerpt], self._question(ask.prompt), ask.prompt.continuations)
-                for ask in scored
+                ChoiceRequest(contexts[excerpt], prompt.render(way), prompt.continuations)
+                for _, _, prompt, excerpt in scored
             ]
             for index, logprobs in model.score(choices):
-                answer = likeliest(scored[index].prompt, logprobs, self.answer_by)
+                answer = scored[index].prompt.likeliest(logprobs, way)
                 yield scored[index], {"answer": answer, "status": "ok", "logprobs": logprobs}
         requests = [
-            GenerationRequest(
-                contexts[excerpt], self._question(prompt), output_tokens(prompt, self.answer_by), prompt.stop
-            )
+            GenerationRequest(contexts[excerpt], prompt.render(way), prompt.output_tokens(way), prompt.stop)
             for _, _, prompt, excerpt in written
         ]
         for index, reply in model.generate(requests) if requests else ():
-            yield written[index], _read(written[index].prompt, reply)
+            yield written[index], read_reply(written[index].prompt, reply)
 
     def _is_scored(self, prompt: Prompt) -> bool:
-        return bool(prompt.choices) and self.answer_by != "letter"
+        return not prompt.output_tokens(self.answer_by)
 
-    def _question(self, prompt: Prompt) -> str:
-        return prompt.render(self.answer_by == "letter")
+
+def prompt_signature(items: Sequence[Item], answer_by: str) -> str:
+    """The way of answering, and a digest of every prompt."""
+    prompts = [prompt for item in items for prompt in item.prompts]
+    wording = digest([(prompt.render(answer_by), astuple(prompt)) for prompt in prompts])[:8]
+    return f"{answer_by if any(prompt.choices for prompt in prompts) else 'generation'}-{wording}"
+
+
+def outcome_of(item: Item, details: Sequence[dict[str, Any]], seen: Mapping[str, object]) -> Outcome:
+    """`details` has each prompt's `answer`, `status` and whatever else is kept of its request."""
+    requests = [{key: value for key, value in each.items() if key != "answer"} for each in details]
+    return {"prediction": item.prediction([each["answer"] for each in details]), "seen": seen, "requests": requests}
+
+
+def _asks(items: Sequence[Item], excerpts: Excerpts) -> list[_Ask]:
+    found = ((index, item, excerpts.find(item.query, item.evidence)) for index, item in enumerate(items))
+    return [
+        _Ask(index, place, prompt, excerpt)
+        for index, item, excerpt in found
+        for place, prompt in enumerate(item.prompts)
+    ]
 
 
 def _batches(asks: Sequence[_Ask]) -> Iterator[list[_Ask]]:
@@ -136,7 +144,7 @@ def _batches(asks: Sequence[_Ask]) -> Iterator[list[_Ask]]:
     yield batch
 
 
-def _read(prompt: Prompt, reply: Reply) -> dict[str, Any]:
+def read_reply(prompt: Prompt, reply: Reply) -> dict[str, Any]:
     kept = {"reply": reply.text} | ({"thinking": reply.thinking} if reply.thinking else {})
     if not prompt.choices:
         return {"answer": "" if reply.status == "refused" else reply.text.strip(), "status": reply.status, **kept}

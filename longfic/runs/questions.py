@@ -3,20 +3,25 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Integral
 from typing import Any
 
 from longfic.books.selection import Books
-from longfic.data.builder import Builder
-from longfic.data.options import Option
+from longfic.data.builder import Builder, NoRows
+from longfic.data.configs import choose_configs, share_options
 from longfic.errors import LongficError
 from longfic.files.digests import digest
+from longfic.options import Option
 from longfic.progress import note
-from longfic.registry import Benchmark, pick
-from longfic.runs.task import Row, Task
+from longfic.registry import Benchmark, benchmarks, pick
+from longfic.runs.systems import Item
+from longfic.runs.task import Row, Task, sample
 
 
 @dataclass(frozen=True)
 class Questions:
+    """The rows of one config and split that a run asks, with their task."""
+
     builder: Builder
     task: Task
     split: str
@@ -26,6 +31,10 @@ class Questions:
     @property
     def texts(self) -> Mapping[str, str]:
         return {} if self.builder.texts is None else self.builder.texts
+
+    @cached_property
+    def items(self) -> list[Item]:
+        return [Item.of(self.task, row) for row in self.rows]
 
     @cached_property
     def groups(self) -> dict[str, list[Row]]:
@@ -67,14 +76,14 @@ def open_questions(
     options: Mapping[str, Option] | None = None,
     limit: int | None = None,
 ) -> Questions:
-    """With `limit`, a random sample of that size, which is the same for every model and seed."""
-    if limit is not None and limit < 1:
-        raise LongficError(f"`limit=` must be 1 or more, not {limit}.")
+    """Build the rows. `limit` keeps a random sample of that size, which is the same for every model and seed."""
+    if limit is not None and not (isinstance(limit, Integral) and limit >= 1):
+        raise LongficError(f"`limit=` must be 1 or more, not {limit!r}.")
     builder = benchmark.builder_class(config, books, **(options or {}))
-    if "id" not in builder.spec.features:
+    if not builder.spec.has_questions:
         raise LongficError(f"{benchmark.name} {builder.config_name} holds texts, not questions.")
     split = pick(f"{builder.config_name} split", split, builder.spec.splits)
-    task, rows = benchmark.task_class(builder.config_name), list(builder.rows(split))
+    task, rows = benchmark.open_task(builder.config_name), list(builder.rows(split))
     if not rows and split == "test" and builder.books and len(builder.filled_splits) == 1:
         # Where a benchmark splits by book, naming the books has chosen the split already.
         split = builder.filled_splits[0]
@@ -84,4 +93,43 @@ def open_questions(
         raise builder.no_rows(split)
     if (expected := builder.expected_book_ids) and (absent := expected - {row["book_id"] for row in rows}):
         note(f"{builder.config_name} has no rows in {split} for these books: {', '.join(sorted(absent))}.")
-    return Questions(builder, task, split, task.sample(rows, limit), limit)
+    return Questions(builder, task, split, sample(task, rows, limit), limit)
+
+
+def open_configs(
+    benchmark: Benchmark,
+    named: Sequence[str],
+    split: str,
+    books: Books | None,
+    options: Mapping[str, Option],
+    limit: int | None,
+) -> list[Questions]:
+    """The questions of the named configs, or of the default ones. A config without rows is left out, with a note."""
+    builder = benchmark.builder_class
+    configs = choose_configs(builder, named, has_books=books is not None)
+    if not named:
+        configs = [name for name in configs if builder.CONFIGS[name].has_questions]
+        configs = [name for name in configs if split.lower() in builder.CONFIGS[name].splits] or configs
+    found, empty = [], []
+    for name, share in share_options(builder, configs, options).items():
+        try:
+            found.append(open_questions(benchmark, name, split, books, share, limit))
+        except NoRows as error:
+            empty.append(error)
+    if empty and not found:
+        raise empty[0]
+    for message in dict.fromkeys(map(str, empty)):
+        note(message)
+    return found
+
+
+def open_demo(split: str, books: Books, options: Mapping[str, Option], limit: int | None) -> list[Questions]:
+    """The questions of every benchmark's configs that are marked `in_demo`."""
+    found = []
+    for benchmark in benchmarks().values():
+        try:
+            if demo := [name for name, spec in benchmark.builder_class.CONFIGS.items() if spec.in_demo]:
+                found += open_configs(benchmark, demo, split, books, options, limit)
+        except NoRows as error:
+            note(f"{benchmark.name} is left out. {error}")
+    return found

@@ -1,48 +1,91 @@
-"""A run's predictions with their signature, and the scores that follow from them."""
+"""A run's result: its predictions, their signature, and the scores that follow from them."""
 
-import re
+import json
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from longfic.errors import LongficError
-from longfic.files.digests import digest
-from longfic.files.journal import Record, journal_format, read_journal
-from longfic.progress import note
-from longfic.registry import find_benchmark
-from longfic.runs.task import Row, Task
+import datasets
 
-FORMAT = "longfic-run"
-VERSION = 1
+from longfic.books.selection import Chosen
+from longfic.errors import LongficError
+from longfic.files.journal import Record
+from longfic.registry import find_benchmark
+from longfic.runs.questions import Questions, open_questions
+from longfic.runs.task import Row, Task
 
 
 @dataclass(frozen=True)
-class Run:
-    """Each record holds its row, so a run is scored without the model or the data, in any later release."""
+class Score:
+    """One score, with its 95% interval if it has one."""
 
-    signature: Mapping[str, str]
-    selection: Mapping[str, Any]
+    key: str  # In `Result.scores`.
+    title: str
+    value: float
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """A finished run. Each record holds its row, so it is scored without the model or the data, in any later release."""
+
+    setup: Mapping[str, str]  # What was run: the keys and values of the signature.
+    selection: Mapping[str, Any]  # The books, options and limit that build its rows again.
     records: Sequence[Record]
-    path: Path | None = None
+    task: Task = field(compare=False)
+    path: Path | None = None  # Where it is stored, if it is.
+
+    def __repr__(self) -> str:
+        names = " ".join(self.setup[key] for key in ("benchmark", "config", "model"))
+        return f"<Result {names}: {self.score.key} {self.score.value:.3f} on {len(self.records):,} rows>"
+
+    @property
+    def signature(self) -> str:
+        """Names the data, the model and every setting that can change a prediction. Cite it with a score."""
+        return signature_text(self.setup)
 
     @cached_property
-    def task(self) -> Task:
-        return find_benchmark(self.signature["benchmark"]).task_class(self.signature["config"])
+    def scores(self) -> dict[str, Any]:
+        """The metric's flat dict."""
+        return self.task.score(self.rows, self.answers)
+
+    @cached_property
+    def headline(self) -> list[Score]:
+        """The scores that a table shows, the main one first."""
+        scores, shown = self.scores, list[Score]()
+        for key, title in self.task.headline.items():
+            if key in scores:
+                prefix = "" if not shown and f"{key}_ci_low" not in scores else f"{key}_"
+                shown.append(Score(key, title, *(scores.get(k) for k in (key, f"{prefix}ci_low", f"{prefix}ci_high"))))
+        return shown
+
+    @property
+    def score(self) -> Score:
+        """The main score."""
+        return self.headline[0]
+
+    @cached_property
+    def predictions(self) -> datasets.Dataset:
+        """A row a question: its columns, the `prediction`, its `score` from 0 to 1, and any written `replies`."""
+        rows = []
+        for record, score in zip(self.records, self.row_scores, strict=True):
+            replies = [each["reply"] for each in record.get("requests", ()) if "reply" in each]
+            rows.append({**record["row"], "prediction": record["prediction"], "score": score, "replies": replies})
+        # A server can send half of a surrogate pair, which Arrow refuses.
+        return datasets.Dataset.from_list(json.loads(json.dumps(rows, ensure_ascii=False).encode(errors="replace")))
 
     @property
     def rows(self) -> list[Row]:
         return [record["row"] for record in self.records]
 
     @property
-    def predictions(self) -> list[Any]:
+    def answers(self) -> list[Any]:
+        """Each row's prediction."""
         return [record["prediction"] for record in self.records]
-
-    @cached_property
-    def scores(self) -> dict[str, Any]:
-        return self.task.score(self.rows, self.predictions)
 
     @cached_property
     def row_scores(self) -> list[float]:
@@ -63,72 +106,58 @@ class Run:
         values = {key: [each[key] for each in seen if key in each] for key in ("tokens", "share", "evidence")}
         return {key: sum(column) / len(column) for key, column in values.items() if column}
 
-    def unstored(self) -> "Run":
-        return replace(self, path=None)
+    @property
+    def data_key(self) -> tuple[str, ...]:
+        """Equal for two results on the same questions."""
+        return tuple(self.setup[key] for key in ("benchmark", "config", "rows"))
 
-    def summary(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
         return {
-            **{key: self.signature[key] for key in ("benchmark", "config", "split", "model")},
+            **{key: self.setup[key] for key in ("benchmark", "config", "split", "model")},
             "scores": self.scores,
             "counts": self.counts,
             "seen": self.seen,
-            "signature": signature_text(self.signature),
+            "signature": self.signature,
             "predictions": self.path and str(self.path),
         }
 
 
-def signature_text(signature: Mapping[str, str]) -> str:
-    return "|".join(f"{key}:{value}" for key, value in signature.items())
+class DataChanged(LongficError):
+    """A stored run's rows are no longer the ones that its selection builds."""
 
 
-def run_path(folder: Path, signature: Mapping[str, str]) -> Path:
-    """Other settings give another file, so they never meet these predictions."""
-    model = re.split(r"[/\\]", signature["model"].rstrip("/\\"))[-1][-40:]
-    words = (signature["benchmark"], signature["config"], model, signature["context"], digest(signature)[:10])
-    return folder / (re.sub(r"[^\w.-]+", "-", "_".join(words)) + ".jsonl")
+def reopen(result: Result) -> Questions:
+    """Build a result's questions again, for their books: a result holds offsets, not texts."""
+    setup, chosen = result.setup, result.selection
+    benchmark = find_benchmark(setup["benchmark"])
+    books = chosen["books"] and [Chosen.restored(each) for each in chosen["books"]]
+    questions = open_questions(benchmark, setup["config"], setup["split"], books, chosen["options"], chosen["limit"])
+    if questions.signature["rows"] != setup["rows"]:
+        raise DataChanged(f"The questions or books of {result.path or setup['model']} have changed since it was made.")
+    return questions
 
 
-def read_run(path: Path) -> Run:
-    header, records = read_journal(path, FORMAT, VERSION)
-    if len(records) < header["rows"]:
-        raise LongficError(
-            f"{path} has {len(records):,} of its {header['rows']:,} predictions. Its `longfic run` command finishes it."
-        )
-    if damaged := [key for key, record in records.items() if not {"number", "row", "prediction"} <= record.keys()]:
-        raise LongficError(f"{path}: the record {damaged[0]!r} lacks its number, row or prediction.")
-    return Run(
-        header["signature"], header["selection"], sorted(records.values(), key=lambda each: each["number"]), path
-    )
+def signature_text(setup: Mapping[str, str]) -> str:
+    return "|".join(f"{key}:{value}" for key, value in setup.items())
 
 
-def finished_run(path: Path, named: Sequence[Path]) -> Run | None:
-    """A run that was only found in a folder is left out, with a note, if it is unfinished or damaged."""
-    try:
-        return read_run(path)
-    except LongficError as error:
-        if path in named:
-            raise
-        note(f"Left out: {error}")
-        return None
-
-
-def run_files(paths: Iterable[Path]) -> list[Path]:
-    """The files themselves, and the runs in each folder."""
-    found = []
-    for path in paths:
-        inside = [each for each in sorted(path.glob("*.jsonl")) if journal_format(each) == FORMAT]
-        if path.is_dir() and not inside:
-            raise LongficError(f"{path} holds no runs.")
-        found += inside or [path]
-    return list(dict.fromkeys(found))
-
-
-def labels(runs: Sequence[Run]) -> list[str]:
-    """Short names that tell the runs apart: the model, and whatever else differs between runs of one model."""
+def labels(results: Sequence[Result]) -> list[str]:
+    """Short names that tell the results apart: the model, and whatever else differs between runs of one model."""
     names = []
-    for run in runs:
-        alike = [each.signature for each in runs if each.signature["model"] == run.signature["model"]]
-        varying = [key for key, value in run.signature.items() if any(each.get(key) != value for each in alike)]
+    for result in results:
+        alike = [each.setup for each in results if each.setup["model"] == result.setup["model"]]
+        varying = [key for key, value in result.setup.items() if any(each.get(key) != value for each in alike)]
         shown = [key for key in varying if key not in ("rows", "tokenizer", "prompt")] or varying
-        names.append(", ".join([run.signature["model"], *(f"{key} {run.signature[key]}" for key in shown)]))
+        names.append(
+            ", ".join(
+                [
+                    result.setup["model"],
+                    *(
+                        f"{key} {result.setup[key]:.12}" if key == "revision" else f"{key} {result.setup[key]}"
+                        for key in shown
+                    ),
+                ]
+            )
+        )
     return names

@@ -1,131 +1,106 @@
-"""Running a system over questions, book by book, with every prediction kept as it is made."""
+"""Running systems on questions, with every prediction kept as it is made."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import astuple, dataclass
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from longfic.books.passages.context import Policy
 from longfic.errors import LongficError
-from longfic.files.journal import open_journal, read_journal
-from longfic.models.specs import is_language_model
-from longfic.progress import note, progress
-from longfic.registry import pick
+from longfic.files.journal import Record, read_journal
+from longfic.models.specs import backends, is_language_model
+from longfic.progress import note
+from longfic.registry import find_benchmark, pick
+from longfic.runs.functions import FunctionSystem
 from longfic.runs.language import LanguageSystem
+from longfic.runs.loop import ask, total_cost
 from longfic.runs.questions import Questions
-from longfic.runs.results import FORMAT, VERSION, Run, run_path
-from longfic.runs.systems import BaselineSystem, Cost, Outcome, Settings, System
-from longfic.runs.task import Row, Task
-from longfic.workers import has_workers, spread
+from longfic.runs.results import Result
+from longfic.runs.stored import FORMAT, VERSION, open_run, run_path
+from longfic.runs.systems import NO_CONTEXT, BaselineSystem, Cost, Item, Outcome, Settings, System
+from longfic.workers import has_workers
 
 
-def open_system(spec: str, task: Task, settings: Settings) -> System:
-    if (own := task.system(spec, settings)) is not None:
-        return own
-    if settings.model_options:
-        raise LongficError(f"--model-option does not apply to the model {spec}.")
+@dataclass(frozen=True, kw_only=True)
+class DryRun(Cost):
+    """What a run has still to spend."""
+
+    setup: Mapping[str, str]
+    rows: int
+    done: int
+
+    def to_dict(self) -> dict[str, Any]:
+        names = {key: self.setup[key] for key in ("benchmark", "config", "model", "context")}
+        return {**names, "rows": self.rows, "done": self.done, **vars(self + Cost())}
+
+
+def open_system(model: Any, questions: Questions, settings: Settings) -> System:
+    """The system for a baseline's name, a spec, a transformers model in memory or a function."""
+    if isinstance(model, str):
+        if settings.name:
+            raise LongficError(f"`name=` is for a function or a model in memory, and {model} has a name.")
+        return _named_system(model, questions, settings)
+    if hasattr(model, "state_dict"):
+        if has_workers():
+            raise LongficError("A model in memory runs in this process. Leave out `jobs=` and `cluster=`.")
+        return LanguageSystem.of(model, settings)
+    if not callable(model):
+        raise LongficError(f"`model=` must be a name, a transformers model or a function, not {model!r:.60}.")
+    return FunctionSystem.of(model, settings, Policy("full") if questions.builder.spec.texts else NO_CONTEXT)
+
+
+def _named_system(spec: str, questions: Questions, settings: Settings) -> System:
+    task, own = questions.task, find_benchmark(questions.builder.NAME).systems
+    if own and (system := resolve_name(own)(spec, task, settings)) is not None:
+        return system
     if is_language_model(spec):
-        return LanguageSystem.of(spec, task, settings)
-    name = pick("model", spec, [*task.baselines, "hf:NAME_OR_PATH", "openai:NAME"])
-    baseline = task.baselines[name]
-    settings.model.given(name)
-    if settings.answer_by:
-        raise LongficError(f"--answer-by does not apply to the baseline {name}.")
-    context = (settings.context or Policy("full")) if baseline.reads_book else Policy("none")
-    return BaselineSystem(name, baseline, task, context, settings.seed)
+        return LanguageSystem.of(spec, settings)
+    name = pick("model", spec, [*task.baselines, *(f"{prefix}:NAME" for prefix in backends())])
+    settings.only(name)
+    context = (settings.context or Policy("full")) if task.baselines[name].reads_book else NO_CONTEXT
+    return BaselineSystem(name, task, context, settings.seed)
 
 
-def run_all(work: Sequence[tuple[Questions, System]], folder: Path) -> list[Run]:
-    """Each resumes the run in the folder that has its signature.
+def run_systems(work: Sequence[tuple[Questions, System]], folder: Path | None) -> list[Result]:
+    """Run each system on its questions, resuming any run in the folder that has the same signature.
 
     All are checked first, so that the last one's refusal does not come after hours on the others.
     """
-    signatures = [_signature(questions, system) for questions, system in work]
-    for (questions, system), signature in zip(work, signatures, strict=True):
-        if not run_path(folder, signature).exists():
-            system.check(questions.rows, questions.texts)
-    return [
-        _run(*each, signature, run_path(folder, signature)) for each, signature in zip(work, signatures, strict=True)
-    ]
+    setups = [_setup(questions, system) for questions, system in work]
+    for (questions, system), setup in zip(work, setups, strict=True):
+        if not (folder and run_path(folder, setup).exists()):
+            system.check(questions.items, questions.texts)
+    return [_run(*each, setup, folder) for each, setup in zip(work, setups, strict=True)]
 
 
-def _run(questions: Questions, system: System, signature: Mapping[str, str], path: Path) -> Run:
-    header = {"format": FORMAT, "version": VERSION, "signature": signature, "rows": len(questions.rows)}
+def _run(questions: Questions, system: System, setup: Mapping[str, str], folder: Path | None) -> Result:
     numbers = {row["id"]: number for number, row in enumerate(questions.rows)}
-    with open_journal(path, header | {"selection": questions.selection}) as journal:
-        if journal.records:
-            note(f"{path} has {len(journal.records):,} of {len(numbers):,} predictions already.")
-        jobs = _Jobs(questions, system, journal.records)
-        title = f"{signature['config']}, {signature['model']}"
-        with progress(title, len(numbers), done=len(journal.records), unit="row") as advance:
-            for row, outcome in jobs.outcomes():
-                journal.add({"id": row["id"], "number": numbers[row["id"]], **outcome, "row": row})
-                advance(1)
-        return Run(signature, questions.selection, [journal.records[key] for key in numbers], path)
+
+    def record(item: Item, outcome: Outcome) -> Record:
+        return {"number": numbers[item.id], **outcome, "row": item.row}
+
+    with open_run(folder, setup, questions.selection, len(numbers)) if folder else nullcontext() as journal:
+        if journal and journal.records:
+            note(f"{journal.path} has {len(journal.records):,} of {len(numbers):,} predictions already.")
+        records = ask(system, questions.items, questions.texts, journal, f"{setup['config']}, {setup['model']}", record)
+    return Result(setup, questions.selection, records, questions.task, journal.path if journal else None)
 
 
-def dry_run(questions: Questions, system: System, folder: Path) -> dict[str, Any]:
-    """What the run has still to spend. Nothing is written, no weights load and no server is called."""
-    signature = _signature(questions, system)
-    system.check(questions.rows, questions.texts)
-    path = run_path(folder, signature)
-    done = read_journal(path, FORMAT, VERSION)[1] if path.is_file() and path.stat().st_size else {}
-    jobs = _Jobs(questions, system, done)
-    costs = []
-    with progress("Counting tokens", len(jobs), unit="book") as advance:
-        for _, cost in spread(_cost, jobs):
-            costs.append(astuple(cost))
-            advance(1)
-    total = Cost(*map(sum, zip(*costs, strict=True)))
-    names = {key: signature[key] for key in ("benchmark", "config", "model", "context")}
-    return {**names, "rows": len(questions.rows), "done": len(done), **vars(total)}
+def dry_run(questions: Questions, system: System, folder: Path | None) -> DryRun:
+    """Count what the run has still to spend. No run is written, no weights load and no server is called."""
+    setup = _setup(questions, system)
+    system.check(questions.items, questions.texts)
+    path = folder and run_path(folder, setup)
+    done = read_journal(path, FORMAT, VERSION)[1] if path and path.is_file() and path.stat().st_size else {}
+    cost = total_cost(system, [item for item in questions.items if item.id not in done], questions.texts)
+    return DryRun(**vars(cost), setup=setup, rows=len(questions.rows), done=len(done))
 
 
-def _signature(questions: Questions, system: System) -> dict[str, str]:
+def _setup(questions: Questions, system: System) -> dict[str, str]:
     if system.context.kind != "none" and questions.builder.texts is None:
         raise LongficError(
-            f"The rows of {questions.builder.config_name} point into no book, so they take no --context."
+            f"The rows of {questions.builder.config_name} point into no book, so they take no `context=`."
         )
-    return {**questions.signature, "context": str(system.context), **system.signature(questions.rows)}
-
-
-@dataclass(frozen=True)
-class _Job:
-    system: System
-    rows: Sequence[Row]
-    text: str
-
-
-class _Jobs(Sequence[_Job]):
-    """The unanswered rows, a job a book. A book's text is read when its job is taken."""
-
-    def __init__(self, questions: Questions, system: System, done: Mapping[str, object]) -> None:
-        self._texts, self._system = questions.texts, system
-        left = ((group, [row for row in rows if row["id"] not in done]) for group, rows in questions.groups.items())
-        self._groups = [(group, rows) for group, rows in left if rows]
-
-    def __len__(self) -> int:
-        return len(self._groups)
-
-    def __getitem__(self, index: Any) -> Any:
-        group, rows = self._groups[index]
-        return _Job(self._system, rows, "" if self._system.context.kind == "none" else self._texts[group])
-
-    def outcomes(self) -> Iterator[tuple[Row, Outcome]]:
-        # In this process each outcome is kept as it comes; a worker hands over a book's together.
-        batches = spread(_predict_all, self) if has_workers() else enumerate(map(_predict, self))
-        for number, outcomes in batches:
-            for index, outcome in outcomes:
-                yield self._groups[number][1][index], outcome
-
-
-def _predict(job: _Job) -> Iterator[tuple[int, Outcome]]:
-    return job.system.predict(job.rows, job.text)
-
-
-def _predict_all(job: _Job) -> list[tuple[int, Outcome]]:
-    return list(_predict(job))
-
-
-def _cost(job: _Job) -> Cost:
-    return job.system.cost(job.rows, job.text)
+    return {**questions.signature, "context": str(system.context), **system.signature(questions.items)}

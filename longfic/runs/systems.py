@@ -1,31 +1,62 @@
-"""A system is whatever answers rows: a baseline, or a language model with its context and way of answering."""
+"""A system is whatever answers questions: a baseline, a language model or a user's function."""
 
-import inspect
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import astuple, dataclass, field
+from functools import partial
+from operator import itemgetter
+from typing import Any
 
+from longfic.books.book import Span
 from longfic.books.passages.context import Excerpt, Excerpts, Policy
-from longfic.data.options import Option
-from longfic.files.digests import file_digest
+from longfic.data.recipe import code_digest
+from longfic.errors import LongficError
 from longfic.models.specs import ModelSettings
 from longfic.models.tokens import EstimatedTokens
-from longfic.runs.task import Baseline, Row, Task
+from longfic.options import Option
+from longfic.runs.prompts import Prompt
+from longfic.runs.task import Row, Task
 
-# `prediction`, and whatever else is worth keeping: `seen`, `statuses`, `replies`, `logprobs`.
+# `prediction`, and whatever else is worth keeping, such as `seen` and `requests`.
 Outcome = dict[str, Any]
+NO_CONTEXT = Policy("none")
+
+
+@dataclass(frozen=True)
+class Item:
+    """One thing to ask: a benchmark's row, a pair of answers to judge, or a description to draft."""
+
+    id: str
+    group: str  # The id of its text.
+    prompts: Sequence[Prompt]
+    query: str = ""  # For retrieve:N and bm25:N.
+    evidence: Sequence[Span] = ()  # For evidence:N.
+    row: Row = field(default_factory=dict)  # What it was made from.
+    prediction: Callable[[Sequence[Any]], Any] = itemgetter(0)  # From one answer a prompt.
+
+    @classmethod
+    def of(cls, task: Task, row: Row) -> "Item":
+        asking = (task.group(row), task.prompts(row), task.query(row), task.evidence(row))
+        return cls(row["id"], *asking, row, partial(task.prediction, row))
 
 
 @dataclass(frozen=True)
 class Settings:
-    """How a run was asked for, beside its data. None leaves a setting to the system."""
+    """How a run was asked for, beside its data and its model. None leaves a setting to the system."""
 
     model: ModelSettings = field(default_factory=ModelSettings)
     context: Policy | None = None
     answer_by: str | None = None
     seed: int = 0
-    model_options: Mapping[str, Option] = field(default_factory=dict)  # For a benchmark's own kinds of model.
+    model_options: Mapping[str, Option] = field(default_factory=dict)
+    name: str | None = None  # For a model in memory or a function, which have none of their own.
+
+    def only(self, model: str, *allowed: str) -> dict[str, Any]:
+        """The model settings that were made. Any setting that is not allowed is refused, not ignored."""
+        for name, value in (("answer_by", self.answer_by), ("model_option", self.model_options)):
+            if value and name not in allowed:
+                raise LongficError(f"`{name}=` does not apply to the model {model}.")
+        return self.model.given(model, allowed)
 
 
 @dataclass(frozen=True)
@@ -35,54 +66,54 @@ class Cost:
     distinct_tokens: int = 0  # If a shared context is read once.
     output_tokens: int = 0  # At most.
 
+    def __add__(self, other: "Cost") -> "Cost":
+        return Cost(*map(sum, zip(astuple(self), astuple(other), strict=True)))
 
-class System(Protocol):
-    """It must pickle, and load anything large at its first use: workers are sent it with every book."""
 
-    @property
-    def context(self) -> Policy: ...
+class System(ABC):
+    """The base of all systems. One must pickle, and load anything large at its first use: workers get it with every book."""
 
-    def signature(self, rows: Sequence[Row]) -> Mapping[str, str]:
+    context: Policy
+
+    @abstractmethod
+    def signature(self, items: Sequence[Item]) -> Mapping[str, str]:
         """`model`, `revision`, and every setting that can change a prediction. Never a key."""
 
-    def check(self, rows: Sequence[Row], texts: Mapping[str, str]) -> None:
+    @abstractmethod
+    def predict(self, items: Sequence[Item], text: str) -> Iterator[tuple[int, Outcome]]:
+        """Yield each item's index and outcome as soon as known. The items are one group's, and the text its book's."""
+
+    def check(self, items: Sequence[Item], texts: Mapping[str, str]) -> None:
         """Refuse what cannot be run, before anything is spent."""
+        return None
 
-    def cost(self, rows: Sequence[Row], text: str) -> Cost: ...
-
-    def predict(self, rows: Sequence[Row], text: str) -> Iterator[tuple[int, Outcome]]:
-        """Yield each row's index and outcome as soon as known. The rows are one group's, and the text its book's."""
+    def cost(self, items: Sequence[Item], text: str) -> Cost:
+        return Cost()
 
 
 @dataclass(frozen=True)
-class BaselineSystem:
+class BaselineSystem(System):
     name: str
-    baseline: Baseline
     task: Task
     context: Policy
     seed: int
 
-    def signature(self, rows: Sequence[Row]) -> Mapping[str, str]:
-        code = Path(inspect.getfile(self.baseline.predict))
+    def signature(self, items: Sequence[Item]) -> Mapping[str, str]:
         counted = {"tokenizer": EstimatedTokens().name} if self.context.tokens else {}
-        return {"model": self.name, "revision": file_digest(code)[:8], "prompt": "none", **counted}
+        return {"model": self.name, "revision": code_digest(type(self.task))[:8], "prompt": "none", **counted}
 
-    def check(self, rows: Sequence[Row], texts: Mapping[str, str]) -> None:
-        pass
-
-    def cost(self, rows: Sequence[Row], text: str) -> Cost:
-        return Cost()
-
-    def predict(self, rows: Sequence[Row], text: str) -> Iterator[tuple[int, Outcome]]:
+    def predict(self, items: Sequence[Item], text: str) -> Iterator[tuple[int, Outcome]]:
+        predict = self.task.baselines[self.name].predict
         excerpts = Excerpts(text, self.context, EstimatedTokens().count)
         sharing: dict[Excerpt, list[int]] = {}
-        for index, row in enumerate(rows):
-            sharing.setdefault(excerpt_for(self.task, row, excerpts, self.context), []).append(index)
+        for index, item in enumerate(items):
+            sharing.setdefault(excerpts.find(item.query, item.evidence), []).append(index)
         for excerpt, indices in sharing.items():
-            predictions = self.baseline.predict([rows[index] for index in indices], excerpts.text(excerpt), self.seed)
+            predictions = predict([items[index].row for index in indices], excerpts.text(excerpt), self.seed)
             for index, prediction in zip(indices, predictions, strict=True):
-                yield index, {"prediction": prediction, "seen": excerpts.seen(excerpt, self.task.evidence(rows[index]))}
+                yield index, {"prediction": prediction, "seen": excerpts.seen(excerpt, items[index].evidence)}
 
 
-def excerpt_for(task: Task, row: Row, excerpts: Excerpts, policy: Policy) -> Excerpt:
-    return excerpts.find() if policy.kind == "none" else excerpts.find(task.query(row), task.evidence(row))
+def as_outcomes(predictions: Iterable[Any]) -> Iterator[tuple[int, Outcome]]:
+    """For a system that has nothing to keep but its predictions, in the items' order."""
+    return enumerate({"prediction": prediction} for prediction in predictions)

@@ -1,41 +1,21 @@
-"""What a benchmark tells a run: how to ask a row, how to read the answers, and how to score them."""
+"""A task says how a config's rows are asked, and how the answers are scored."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from longfic.books.book import Span
 from longfic.files.digests import shuffled
-from longfic.models.letters import letter_question
-
-if TYPE_CHECKING:
-    from longfic.runs.systems import Settings, System
+from longfic.runs.prompts import Prompt
 
 Row = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Prompt:
-    """With choices, its answer is an index, or -1 for none. Without, its answer is the text that the model writes."""
-
-    text: str
-    choices: tuple[str, ...] = ()
-    cue: str = "\nAnswer:"  # Follows the text where the model is to go on.
-    max_tokens: int = 64
-    stop: tuple[str, ...] = ()
-
-    def render(self, by_letter: bool) -> str:
-        return letter_question(self.text, self.choices) if by_letter and self.choices else self.text + self.cue
-
-    @property
-    def continuations(self) -> tuple[str, ...]:
-        return tuple(f" {choice}" for choice in self.choices)
+PooledScore = Callable[[Sequence[Row], Sequence[Any]], float]
 
 
 @dataclass(frozen=True)
 class Baseline:
-    """`predict(rows, text, seed)` gives a prediction a row, for rows of one book. It is a module's function.
+    """A system that needs no model: `predict(rows, text, seed)` gives a prediction a row, for rows of one book.
 
     With `reads_book`, the text is what the context policy allows, by default the whole book; without, it is empty.
     """
@@ -45,22 +25,14 @@ class Baseline:
     in_demo: bool = True  # Whether it runs when no model is named.
 
 
-class Task(ABC):
-    """One config's task. It holds nothing but the config's name, so it pickles, and scores stored rows."""
+class Asking(ABC):
+    """The half of a task that puts a row to a model and marks the answer. It is all that lm-eval needs."""
 
-    # The configs that bare `longfic run` scores on the built-in story.
-    DEMO: ClassVar[tuple[str, ...]] = ()
+    # Whether a row has one prompt, or any number.
+    SEVERAL_PROMPTS: ClassVar[bool] = False
 
     def __init__(self, config: str) -> None:
         self.config = config
-
-    @property
-    @abstractmethod
-    def baselines(self) -> Mapping[str, Baseline]: ...
-
-    def system(self, spec: str, settings: "Settings") -> "System | None":
-        """A kind of `--model` that only this benchmark has. It is asked before the baselines and language models."""
-        return None
 
     @abstractmethod
     def prompts(self, row: Row) -> Sequence[Prompt]:
@@ -71,30 +43,17 @@ class Task(ABC):
         return answers[0]
 
     @abstractmethod
-    def read_prediction(self, row: Row, value: Any) -> Any:
-        """The prediction that a cell of a user's CSV or JSON Lines file means. Raises LongficError."""
-
-    @abstractmethod
-    def score(self, rows: Sequence[Row], predictions: Sequence[Any]) -> dict[str, Any]:
-        """The metric's flat dict."""
-
-    @abstractmethod
     def row_scores(self, row: Row, prediction: Any) -> dict[str, float]:
         """Scores whose means over rows lm-eval reports. Comparisons use the first, which is from 0 to 1."""
 
     @property
-    @abstractmethod
-    def headline(self) -> Mapping[str, str]:
-        """The keys of `score` that a table shows as percentages, with their column titles."""
-
-    @property
-    def pooled(self) -> tuple[str, ...]:
-        """Keys of `score` that are no mean over rows, and that lm-eval should report too."""
-        return ()
+    def pooled(self) -> Mapping[str, PooledScore]:
+        """Further scores for lm-eval, which are no mean over rows: each a function of all rows and predictions."""
+        return {}
 
     def query(self, row: Row) -> str:
         """What retrieval searches the book for."""
-        return row["question"]
+        return row.get("question", "")
 
     def evidence(self, row: Row) -> list[Span]:
         return [Span(passage["start"], passage["end"]) for passage in row.get("evidence") or ()]
@@ -103,24 +62,51 @@ class Task(ABC):
         """Rows of one group go to a system together, and share a text."""
         return row["book_id"]
 
-    def cluster(self, row: Row) -> str:
-        """What intervals and paired tests resample."""
-        return self.group(row)
-
     def sample_unit(self, row: Row) -> str:
-        """`--limit` keeps or drops the rows of one unit together."""
+        """A limit keeps or drops the rows of one unit together."""
         return row["id"]
 
-    def sample(self, rows: Sequence[Row], limit: int | None) -> Sequence[Row]:
-        if not limit:
-            return rows
-        kept = set(shuffled({self.sample_unit(row) for row in rows}, "limit")[:limit])
-        return [row for row in rows if self.sample_unit(row) in kept]
+
+class Scoring(ABC):
+    """The half of a task that longfic's tables and reports need. An export leaves these members out."""
+
+    @abstractmethod
+    def score(self, rows: Sequence[Row], predictions: Sequence[Any]) -> dict[str, Any]:
+        """The metric's flat dict. A score's interval is `NAME_ci_low` and `NAME_ci_high`, or `ci_low` and `ci_high`."""
+
+    @property
+    @abstractmethod
+    def headline(self) -> Mapping[str, str]:
+        """The keys of `score` that a table shows as percentages, with their column titles. The main one is first."""
+
+    @abstractmethod
+    def read_prediction(self, row: Row, value: Any) -> Any:
+        """The prediction that a cell of a user's CSV or JSON Lines file means. Raises LongficError."""
+
+    @property
+    def baselines(self) -> Mapping[str, Baseline]:
+        return {}
+
+    def bootstrap_unit(self, row: Row) -> str:
+        """What intervals and paired tests resample."""
+        return row["book_id"]
 
     def explain(self, row: Row, prediction: Any) -> tuple[str, str, str]:
         """For a report: what was asked, what was answered and what is right."""
-        return self.prompts(row)[0].text, str(prediction), str(row.get("answer", row.get("answers", "")))
+        return row.get("question", row["id"]), str(prediction), str(row.get("answer", row.get("answers", "")))
 
     def tables(self, rows: Sequence[Row], predictions: Sequence[Any]) -> Mapping[str, Sequence[Mapping[str, Any]]]:
         """Further tables for a report, by title: each a list of records with the same keys."""
         return {}
+
+
+class Task(Asking, Scoring):
+    """One config's task. It holds nothing but the config's name, so it pickles, and can score stored rows."""
+
+
+def sample(task: Asking, rows: Sequence[Row], limit: int | None) -> Sequence[Row]:
+    """A random sample of so many units, which is the same for every model and seed."""
+    if not limit:
+        return rows
+    kept = set(shuffled({task.sample_unit(row) for row in rows}, "limit")[:limit])
+    return [row for row in rows if task.sample_unit(row) in kept]

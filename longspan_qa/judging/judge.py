@@ -10,13 +10,17 @@ from typing import Any
 from longfic.errors import LongficError
 from longfic.files.digests import digest
 from longfic.files.journal import Record, open_journal, read_journal
-from longfic.runs.results import run_path
-from longfic.runs.task import Prompt, Row
-from longspan_qa.asking import Asker, Case
+from longfic.runs.language import LanguageSystem
+from longfic.runs.loop import total_cost
+from longfic.runs.prompts import Prompt
+from longfic.runs.stored import run_path
+from longfic.runs.systems import Item
+from longfic.runs.task import Row
+from longspan_qa.asking import as_asked, ask, model_signature
 from longspan_qa.judging.answers import Answered, Answers
 from longspan_qa.judging.prompts import pair_prompt, support_prompt
 from longspan_qa.judging.records import FORMAT, VERSION
-from longspan_qa.task import LongspanTask
+from longspan_qa.task import AnswerTask
 
 
 @dataclass(frozen=True)
@@ -24,7 +28,7 @@ class Judging:
     """One judge keeps one file a config, so a system or question that is added later costs only its own verdicts."""
 
     answers: Answers
-    asker: Asker
+    model: LanguageSystem
     folder: Path
     reference: bool = True
     support: bool = True
@@ -34,69 +38,70 @@ class Judging:
         row = {"title": "T", "question": "Q", "answers": ["R"]}
         wording = digest(repr(self._prompt(row, ["1"])), repr(self._prompt(row, ["1", "2"])))[:8]
         shown = "shown" if self.reference else "hidden"
-        return {"config": self.answers.config, **self.asker.signature, "reference": shown, "prompt": wording}
+        return {"config": self.answers.config, **model_signature(self.model), "reference": shown, "prompt": wording}
 
     @property
     def path(self) -> Path:
         return run_path(self.folder, self.signature | {"benchmark": "verdicts"})
 
     @cached_property
-    def cases(self) -> list[Case]:
-        cases = [case for question in self.answers.questions for case in self._cases(question)]
-        if not cases:
+    def items(self) -> list[Item]:
+        items = [item for question in self.answers.questions for item in self._items(question)]
+        if not items:
             raise LongficError("No question has two systems' answers, so there is no pair to judge.")
-        return cases
+        return items
 
     def dry_run(self) -> dict[str, Any]:
         left = self._checked()
         return {
-            "verdicts": len(self.cases),
-            "done": len(self.cases) - len(left),
-            **vars(self.asker.cost(left, self._texts)),
+            "verdicts": len(self.items),
+            "done": len(self.items) - len(left),
+            **vars(total_cost(self.model, left, self._texts)),
         }
 
     def run(self) -> list[Record]:
         self._checked()
-        plan = digest([case.id for case in self.cases])[:16]
+        plan = digest([item.id for item in self.items])[:16]
         with open_journal(self.path, {"format": FORMAT, "version": VERSION, "signature": self.signature}) as journal:
             # `rank` can tell from these two whether it reads the verdicts of a command that was stopped.
             journal.add({"id": f"begun-{plan}", "kind": "begun"})
-            records = self.asker.ask(self.cases, self._texts, journal, "Judging")
+            records = ask(self.model, self.items, self._texts, journal, "Judging")
             journal.add({"id": f"ended-{plan}", "kind": "ended"})
         return records
 
-    def _checked(self) -> list[Case]:
-        """The cases still to ask, once it is sure that they fit the model and the file."""
+    def _checked(self) -> list[Item]:
+        """The items still to ask, once it is sure that they fit the model and the file."""
         has_file = self.path.is_file() and self.path.stat().st_size
         done = read_journal(self.path, FORMAT, VERSION)[1] if has_file else {}
-        for case in self.cases:
-            if case.id in done and done[case.id].get("judged") != case.about["judged"]:
+        for item in self.items:
+            if item.id in done and done[item.id].get("judged") != item.row["judged"]:
                 raise LongficError(
-                    f"{self.path} has verdicts on other answers of {' or '.join(case.about['systems'])} to "
-                    f"{case.about['question_id']}. Move it, or use --out."
+                    f"{self.path} has verdicts on other answers of {' or '.join(item.row['systems'])} to "
+                    f"{item.row['question_id']}. Move it, or use --out."
                 )
-        left = [case for case in self.cases if case.id not in done]
-        if self.asker.system.context.kind == "evidence" and not all(case.evidence for case in left):
+        left = [item for item in self.items if item.id not in done]
+        if self.model.context.kind == "evidence" and not all(item.evidence for item in left):
             raise LongficError(
                 "Some questions have no evidence passages, so evidence:N cannot be used. Try retrieve:N."
             )
-        self.asker.check(left, self._texts)
+        self.model.check(left, self._texts)
         return left
 
     @property
     def _has_book(self) -> bool:
-        return self.asker.system.context.kind != "none"
+        return self.model.context.kind != "none"
 
     @property
     def _texts(self) -> Mapping[str, str]:
         return self.answers.texts if self._has_book else {}
 
-    def _cases(self, question: Answered) -> Iterator[Case]:
+    def _items(self, question: Answered) -> Iterator[Item]:
         row, names = question.row, sorted(question.answers)
         # The same for every system, so that none is judged by passages that its own words have fetched.
         query = " ".join([row["question"], *(row["answers"] if self.reference else ())])
-        evidence = LongspanTask(self.answers.config).evidence(row)
-        for systems in (*permutations(names, 1), *permutations(names, 2))[0 if self.support else len(names) :]:
+        evidence = AnswerTask(self.answers.config).evidence(row)
+        alone = list(permutations(names, 1)) if self.support else []
+        for systems in (*alone, *permutations(names, 2)):
             answers = [question.answers[name] for name in systems]
             prompt = self._prompt(row, answers)
             about = {
@@ -106,7 +111,9 @@ class Judging:
                 "lengths": [len(answer) for answer in answers],
                 "judged": digest(prompt.text)[:16],
             }
-            yield Case(digest(row["id"], systems)[:24], row["book_id"], prompt, query, evidence, about)
+            yield Item(
+                digest(row["id"], systems)[:24], row["book_id"], [as_asked(prompt, self.model)], query, evidence, about
+            )
 
     def _prompt(self, row: Row, answers: Sequence[str]) -> Prompt:
         references = row["answers"] if self.reference else ()

@@ -3,7 +3,8 @@
 import json
 from collections.abc import Sequence
 
-from longfic.runs.task import Prompt, Row
+from longfic.runs.prompts import Prompt
+from longfic.runs.task import Row
 from longspan_qa.task import about
 
 

@@ -10,7 +10,7 @@ from dh_relations.benchmark import BENCHMARK
 from dh_relations.corpus import read_corpus, vocabulary
 from dh_relations.kinds import CONFIGS
 from dh_relations.task import RelationsTask
-from longfic.runs.results import read_run
+from longfic.runs.stored import read_run
 from tests.chat_server import chat_server, completion, prompt
 from tests.tiny_models import downloaded, save_tiny
 
@@ -81,8 +81,8 @@ def test_a_sentence_model_answers_as_gensim_does_on_its_embeddings(cli, tmp_path
     vectors.add_vectors(words, SentenceTransformer(name).encode(words))
 
     lists = read_run(tmp_path / run(cli, "classics_doesnt_match", f"sentences:{name}")["predictions"])
-    assert lists.predictions == [vectors.doesnt_match(row["terms"]) for row in lists.rows]
+    assert lists.answers == [vectors.doesnt_match(row["terms"]) for row in lists.rows]
     analogies = read_run(tmp_path / run(cli, "classics_analogy", f"sentences:{name}")["predictions"])
-    for row, prediction in zip(analogies.rows, analogies.predictions, strict=True):
+    for row, prediction in zip(analogies.rows, analogies.answers, strict=True):
         a, b, c = row["terms"]
         assert prediction.lower() == vectors.most_similar([b, c], [a], topn=1)[0][0].lower()

@@ -8,7 +8,7 @@ from lm_eval.tasks import TaskManager
 
 from longfic import LongficError
 from longfic.runs.questions import open_questions
-from longfic.runs.results import read_run
+from longfic.runs.stored import read_run
 from longspan_qa.baselines import Extractor, sentences
 from longspan_qa.benchmark import BENCHMARK
 from longspan_qa.task import LongspanTask
@@ -74,7 +74,7 @@ def test_answer_runs_the_papers_three_contexts_and_resumes(verb):
         first = verb(*flags).json()
         assert verb(*flags).json() == first
     runs = [read_run(Path(each["predictions"])) for each in first["runs"]]
-    assert [run.signature["context"] for run in runs] == ["none", "retrieve:4000", "full", "full"]
+    assert [run.setup["context"] for run in runs] == ["none", "retrieve:4000", "full", "full"]
     assert len(server.requests) == 6
     assert prompt(server.requests[0]).startswith(f'Answer this question about the story "{runs[0].rows[0]["title"]}"')
 

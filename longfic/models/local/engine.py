@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
 import torch
@@ -11,6 +11,7 @@ from longfic.errors import LongficError
 from longfic.models.local.architectures import Path, path_for, positions
 from longfic.models.local.checkpoint import Checkpoint, choose_device, choose_dtype, within_memory
 from longfic.models.local.forked import ForkedReader
+from longfic.models.local.in_memory import InMemory
 from longfic.models.local.kernels import use_fast_attention, use_fast_layers
 from longfic.models.local.packed import PackedReader
 from longfic.models.local.passes import Reader
@@ -21,6 +22,7 @@ from longfic.progress import note
 
 Request = TypeVar("Request")
 Result = TypeVar("Result")
+_note_once = cache(note)
 
 READERS: dict[Path, Callable[[Any], Reader]] = {
     "packed": PackedReader,
@@ -35,8 +37,11 @@ class Engine:
 
     def __init__(self, checkpoint: Checkpoint, dtype: str | None, device: str | None) -> None:
         self.checkpoint = checkpoint
-        self.device = choose_device(device)
-        self.dtype = choose_dtype(dtype, self.device, checkpoint)
+        if isinstance(checkpoint, InMemory):
+            self.device, self.dtype = checkpoint.model.device, str(checkpoint.model.dtype).removeprefix("torch.")
+        else:
+            self.device = choose_device(device)
+            self.dtype = choose_dtype(dtype, self.device, checkpoint)
         self._turn = object()
 
     @cached_property
@@ -59,7 +64,7 @@ class Engine:
         if path == "packed":
             use_fast_attention(self.model)
         if path == "whole":
-            note(
+            _note_once(
                 f"This {config.model_type} model isn't known to give exact scores from a cached prefix, "
                 "so it reads the whole context again for every choice."
             )
@@ -99,6 +104,9 @@ class Engine:
     def _run(
         self, work: Callable[[list[Request]], Iterator[tuple[int, Result]]], requests: Sequence[Request]
     ) -> Iterator[tuple[int, Result]]:
+        if isinstance(self.checkpoint, InMemory):  # It may have been trained since the last request.
+            for name in ("model", "path", "_reader"):
+                vars(self).pop(name, None)
         pending = dict(enumerate(requests))
         while pending:
             turn = self._turn = object()

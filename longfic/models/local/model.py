@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
+from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from longfic.errors import LongficError, missing_extra
@@ -19,7 +20,7 @@ Request = TypeVar("Request", ChoiceRequest, GenerationRequest)
 
 
 class LocalModel:
-    """A causal or seq2seq model, by Hub name or folder. Its weights load at the first request.
+    """A causal or seq2seq model, by Hub name or folder, or in memory. A named one loads at the first request.
 
     `dtype` defaults to float32 on a CPU and to the checkpoint's own elsewhere; `device` to a GPU if there is one.
     By default the model's chat template, if it has one, is used to generate, and choices are scored as plain text,
@@ -28,8 +29,9 @@ class LocalModel:
 
     def __init__(
         self,
-        name: str,
+        name: Any,
         *,
+        tokenizer: Any = None,
         revision: str | None = None,
         dtype: str | None = None,
         device: str | None = None,
@@ -38,7 +40,7 @@ class LocalModel:
     ) -> None:
         if thinking_tokens < 0:
             raise LongficError(f"`thinking_tokens=` must be 0 or more, not {thinking_tokens}.")
-        self._engine = open_engine(name, revision=revision, dtype=dtype, device=device)
+        self._engine = open_engine(name, tokenizer=tokenizer, revision=revision, dtype=dtype, device=device)
         self._checkpoint = self._engine.checkpoint
         self._chat = chat
         self._thinking_tokens = thinking_tokens
@@ -125,13 +127,20 @@ class LocalModel:
         return Replies(self._checkpoint.tokenizer, self._engine.end_tokens, self._generating.reply_opening())
 
 
-def open_engine(name: str, *, revision: str | None, dtype: str | None, device: str | None) -> "Engine":
+def open_engine(model: Any, *, tokenizer: Any, revision: str | None, dtype: str | None, device: str | None) -> "Engine":
     if missing := [package for package in ("torch", "transformers", "accelerate") if not find_spec(package)]:
         raise missing_extra("hf", f"Local models need {', '.join(missing)}")
     from longfic.models.local.checkpoint import Checkpoint
     from longfic.models.local.engine import Engine
+    from longfic.models.local.in_memory import InMemory
 
-    return Engine(Checkpoint(name, revision), dtype, device)
+    if isinstance(model, str | PathLike):
+        if tokenizer is not None:
+            raise LongficError(f"`tokenizer=` does not apply to the model hf:{model}, which has its own.")
+        return Engine(Checkpoint(str(model), revision), dtype, device)
+    if revision or dtype or device:
+        raise LongficError("A model in memory runs as it is, so it takes no revision, dtype or device.")
+    return Engine(InMemory(model, tokenizer), None, None)
 
 
 @dataclass(frozen=True)
@@ -149,3 +158,10 @@ def _by_context(requests: Sequence[Request]) -> list[tuple[int, Request]]:
     for index, request in enumerate(requests):
         groups.setdefault(request.context, []).append((index, request))
     return [entry for group in groups.values() for entry in group]
+
+
+def token_counter(tokenizer: Any) -> Tokenizer:
+    """Counts with a transformers tokenizer, given as an object, a Hub name or a folder."""
+    if isinstance(tokenizer, str | PathLike):
+        return LocalModel(str(tokenizer).removeprefix("hf:")).tokenizer
+    return _Counter(f"hf:{tokenizer.name_or_path}", Encoder(tokenizer, seq2seq=False))

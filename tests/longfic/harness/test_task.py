@@ -9,7 +9,7 @@ from lm_eval.tasks import TaskManager
 
 from longfic import LongficError
 from longfic.registry import benchmarks
-from longfic.runs.results import read_run
+from longfic.runs.stored import read_run
 from tests.chat_server import chat_server, prompt
 
 TASKS = benchmarks()["gandalf"].folder / "tasks"

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from longfic.runs.results import read_run
+from longfic.runs.stored import read_run
 from longspan_qa.judging.prompts import pair_prompt
 from tests.chat_server import chat_server, completion, error, prompt
 from tests.tiny_models import save_tiny

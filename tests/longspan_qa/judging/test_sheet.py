@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from longfic.runs.results import read_run
+from longfic.runs.stored import read_run
 from tests.chat_server import chat_server
 
 VERDICT = "verdict (A, B, tie or none)"

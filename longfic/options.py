@@ -1,4 +1,4 @@
-"""Builder options, from Python or typed on the command line."""
+"""Options of a builder or a model, from Python or typed on the command line."""
 
 import math
 from collections.abc import Mapping
@@ -19,11 +19,12 @@ def read_options(owner: str, defaults: Mapping[str, Option], given: Mapping[str,
     options = dict(defaults)
     for typed, value in given.items():
         name = pick(f"{owner} option", typed, defaults)
-        options[name] = _convert(name, value, defaults[name])
+        options[name] = typed_like(defaults[name], name, value)
     return options
 
 
-def _convert(name: str, value: Any, default: Option) -> Option:
+def typed_like(default: Option, name: str, value: Any) -> Option:
+    """The value in the type of the default."""
     try:
         if isinstance(default, bool):
             return _FLAGS[str(value).strip().lower()]

@@ -1,0 +1,34 @@
+from .api import Export as Export
+from .api import build as build
+from .api import compare as compare
+from .api import load as load
+from .api import report as report
+from .api import run as run
+from .api import run_all as run_all
+from .api import score as score
+from .api import score_all as score_all
+from .books.book import Book as Book
+from .books.reading.opening import read_book as read_book
+from .books.selection import Chosen as Chosen
+from .books.selection import select as select
+from .data.builder import Builder as Builder
+from .data.builder import Config as Config
+from .data.parts import Part as Part
+from .errors import LongficError as LongficError
+from .metric_paths import metric_path as metric_path
+from .models.specs import register_backend as register_backend
+from .registry import Benchmark as Benchmark
+from .registry import tasks_path as tasks_path
+from .reports.report import Report as Report
+from .runs.choices import ChoiceTask as ChoiceTask
+from .runs.comparing import Comparison as Comparison
+from .runs.functions import Question as Question
+from .runs.prompts import Prompt as Prompt
+from .runs.results import Result as Result
+from .runs.results import Score as Score
+from .runs.running import DryRun as DryRun
+from .runs.task import Baseline as Baseline
+from .runs.task import Task as Task
+from .training import ScoreCallback as ScoreCallback
+
+__version__: str

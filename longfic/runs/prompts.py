@@ -1,0 +1,80 @@
+"""Prompts as a model is sent them. `longfic run` and the lm-eval tasks share this."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from longfic.books.passages.context import Policy
+from longfic.models.letters import letter_question
+from longfic.models.protocols import ContextTooLong
+
+# As lm-eval's `acc`; as its `acc_norm`, per character; by writing a letter.
+ANSWER_BY = ("likelihood", "normalized", "letter")
+# Enough for "The correct answer is B." and the words of a short choice.
+LETTER_TOKENS = 32
+# Between book and question, and for tokens that merge or split where the two meet.
+_JOIN_TOKENS = 4
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """One question to a model. Its answer is a choice's index (-1 for none) or, without choices, a text."""
+
+    text: str
+    choices: tuple[str, ...] = ()
+    cue: str = "\nAnswer:"  # Follows the text where the model is to go on.
+    max_tokens: int = 64
+    stop: tuple[str, ...] = ()
+
+    def render(self, answer_by: str) -> str:
+        """The text that follows the context."""
+        by_letter = answer_by == "letter" and self.choices
+        return letter_question(self.text, self.choices) if by_letter else self.text + self.cue
+
+    @property
+    def continuations(self) -> tuple[str, ...]:
+        return tuple(f" {choice}" for choice in self.choices)
+
+    def output_tokens(self, answer_by: str) -> int:
+        """The most that the model may write. 0 means that the choices are scored instead."""
+        if not self.choices:
+            return self.max_tokens
+        return LETTER_TOKENS if answer_by == "letter" else 0
+
+    def likeliest(self, logprobs: Sequence[float], answer_by: str) -> int:
+        if answer_by == "normalized":
+            logprobs = [score / max(len(choice), 1) for score, choice in zip(logprobs, self.choices, strict=True)]
+        return max(range(len(logprobs)), key=logprobs.__getitem__)
+
+
+def as_context(excerpt: str) -> str:
+    return f"{excerpt}\n\n" if excerpt else ""
+
+
+def check_window(
+    books: Iterable[tuple[str, str]],
+    prompts: Iterable[Prompt],
+    policy: Policy,
+    answer_by: str,
+    count: Callable[[str], int],
+    window: int,
+) -> None:
+    """Refuse a run in which some request would not fit. `books` gives ids and texts, and is read only for `full`."""
+    counted = cache(count)  # A book's questions share their choices.
+    # For the longest question of any book, so that the advice holds for the whole run.
+    needed = _JOIN_TOKENS + max(
+        counted(each.render(answer_by)) + (each.output_tokens(answer_by) or max(map(counted, each.continuations)))
+        for each in prompts
+    )
+    if needed >= window:
+        raise ContextTooLong(
+            f"A question and its answer take {needed:,} tokens, and the model reads {window:,}. "
+            "Use a model with a longer window."
+        )
+    sizes = ((f"Book {book} has", count(text)) for book, text in books)
+    for what, tokens in sizes if policy.kind == "full" else [(f"{policy} takes", policy.tokens)]:
+        if tokens > (room := window - needed):
+            raise ContextTooLong(
+                f"{what} {tokens:,} tokens, and the model reads {window:,}, of which question and answer need up to "
+                f"{needed:,}. Nothing is cut silently: the context head:{room}, tail:{room} or retrieve:{room} would fit."
+            )
