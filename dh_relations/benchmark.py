@@ -9,7 +9,7 @@ BENCHMARK = Benchmark(
     summary="Analogies and odd one out among the people and places of novels.",
     folder=Path(__file__).parent,
     builder="dh_relations.builder:RelationsBuilder",
-    systems="dh_relations.vectors.systems:own_system",
+    systems="dh_relations.systems:own_system",
     task_code=("dh_relations.corpus",),
     verbs="dh_relations.verbs:app",
 )

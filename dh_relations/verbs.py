@@ -71,7 +71,7 @@ def analyse(
 ) -> None:
     """The paper's Tables 1 to 7 for any vectors, side by side: by section, level and frequency, and correlations."""
     from dh_relations.benchmark import BENCHMARK
-    from dh_relations.vectors.side_by_side import analyse_vectors, print_analyses
+    from dh_relations.side_by_side import analyse_vectors, print_analyses
     from longfic.runs.questions import open_questions
 
     names = [name for typed in config or ["classics_analogy,classics_doesnt_match"] for name in typed.split(",")]

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from dialstory.learned.ranker import rank, shipped
 from dialstory.learned.retrieval import Retriever, shown_turns
-from dialstory.masks import mentions, unmasked
+from dialstory.masks import unmasked
+from dialstory.mentions import mentions, nearest_mention
 from longfic.files.digests import draw
 from longfic.runs.task import Baseline, Row
 
@@ -19,21 +20,6 @@ def random_speaker(rows: Sequence[Row], text: str, seed: int) -> list[list[int]]
 def most_mentioned(rows: Sequence[Row], text: str, seed: int) -> list[list[int]]:
     counts = (list(map(len, mentions(row, unmasked(row)[0]))) for row in rows)
     return [[count.index(max(count))] * len(row["turns"]) for row, count in zip(rows, counts, strict=True)]
-
-
-def nearest_mention(rows: Sequence[Row], text: str, seed: int) -> list[list[int]]:
-    """The candidate who is named nearest to the turn, before or after it."""
-    predictions = []
-    for row in rows:
-        story, marks = unmasked(row)
-        named = [(span, who) for who, spans in enumerate(mentions(row, story)) for span in spans]
-        speakers = []
-        for start, turn in zip(marks, row["turns"], strict=True):
-            end = story.index(turn, start) + len(turn) + 1
-            gaps = ((max(start - span.end, span.start - end), who) for span, who in named)
-            speakers.append(min((gap for gap in gaps if gap[0] >= 0), default=(0, 0))[1])
-        predictions.append(speakers)
-    return predictions
 
 
 def speaker_baselines(config: str) -> dict[str, Baseline]:

@@ -3,7 +3,6 @@
 import re
 from itertools import accumulate, count
 
-from longfic.books.book import Span
 from longfic.runs.task import Row
 
 MASK = "[MASK]"
@@ -21,13 +20,3 @@ def numbered(row: Row) -> str:
     return re.sub(
         r"\[(MASK|\d+)\]", lambda mark: f"[{next(numbers)}]" if mark[0] == MASK else f"({mark[1]})", row["story"]
     )
-
-
-def mentions(row: Row, story: str) -> list[list[Span]]:
-    """Where the story names each candidate. "Mrs. Weston" is no mention of one who is called "Weston"."""
-    owners = {name: who for who, names in enumerate(row["aliases"]) for name in names}
-    pattern = "|".join(re.escape(name) for name in sorted(owners, key=len, reverse=True))
-    found: list[list[Span]] = [[] for _ in row["aliases"]]
-    for match in re.finditer(f"(?<![A-Za-z])(?:{pattern})(?![A-Za-z])", story):
-        found[owners[match[0]]].append(Span(*match.span()))
-    return found

@@ -15,6 +15,7 @@ from .data.builder import Builder as Builder
 from .data.builder import Config as Config
 from .data.parts import Part as Part
 from .errors import LongficError as LongficError
+from .files.digests import shuffled as shuffled
 from .metric_paths import metric_path as metric_path
 from .models.specs import register_backend as register_backend
 from .registry import Benchmark as Benchmark

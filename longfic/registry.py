@@ -13,7 +13,7 @@ from longfic.errors import LongficError
 
 @dataclass(frozen=True)
 class Benchmark:
-    """What a benchmark declares. Code is named as `module:attribute`, so that listing benchmarks imports nothing heavy."""
+    """What a benchmark declares. Code is named as `module:attribute`, so that listing them imports nothing heavy."""
 
     name: str
     summary: str

@@ -14,8 +14,8 @@ except ModuleNotFoundError as error:
 class ScoreCallback(TrainerCallback):
     """Scores the trainer's model on the same sample of questions at each evaluation, and logs the numbers.
 
-    They are named `eval_PREFIX_accuracy`, `eval_PREFIX_accuracy_level_1` and so on, and `metric_for_best_model` can name
-    one. The keywords are those of `longfic.run`. `results` keeps each evaluation's result, by training step.
+    They are named `eval_PREFIX_accuracy`, `eval_PREFIX_accuracy_level_1` and so on, and `metric_for_best_model` can
+    name one. The keywords are those of `longfic.run`. `results` keeps each evaluation's result, by training step.
     """
 
     def __init__(
@@ -37,7 +37,7 @@ class ScoreCallback(TrainerCallback):
 
     def on_evaluate(self, args: Any, state: Any, control: Any, metrics: dict[str, float], **_: Any) -> None:
         # Every process scores the same questions, so that all agree on the best checkpoint. One of them writes.
-        keywords = self._keywords | ({} if state.is_world_process_zero else {"out": None})
+        keywords: dict[str, Any] = self._keywords | ({} if state.is_world_process_zero else {"out": None})
         result = self.results[state.global_step] = run(*self._questions, model=self._trainer.model, **keywords)
         numbers = {key: value for key, value in result.scores.items() if isinstance(value, int | float)}
         named = {f"eval_{self._prefix}_{key}": value for key, value in numbers.items()}

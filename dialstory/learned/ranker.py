@@ -14,7 +14,8 @@ import numpy as np
 
 from dialstory.labelling.evidence import Evidence, gather
 from dialstory.labelling.speakers import believe, softmax
-from dialstory.masks import mentions, nearest_mention, unmasked
+from dialstory.masks import unmasked
+from dialstory.mentions import mentions, nearest_mention
 from longfic.books.book import Book
 from longfic.books.characters.entities import Entity, find_characters
 from longfic.errors import LongficError

@@ -20,7 +20,7 @@ def flat_name(module: str) -> str:
 
 
 def copy_code(wanted: Iterable[Wanted], folder: Path, allowed: Collection[str] | None = None) -> list[str]:
-    """Write the named definitions and all of ours that they use, from `allowed` modules alone. Gives the copies' names."""
+    """Write the named definitions and all of ours that they use, from `allowed` modules. Gives the copies' names."""
     names: dict[str, set[str]] = defaultdict(set)
     waiting = list(wanted)
     while waiting:

@@ -77,8 +77,9 @@ def _check_same_data(a: Result, b: Result) -> None:
             more = f" and {len(only) - 8} more" if len(only) > 8 else ""
             found.append(f"books only in the {place}: {', '.join(sorted(only)[:8])}{more}")
     reason = "; ".join(found) or "the rows' content (a cast or a book's text has changed)"
+    first, second = (each.path or each.setup["model"] for each in (a, b))
     raise LongficError(
-        f"{a.path or one['model']} and {b.path or other['model']} are on different data, so they cannot be compared. They differ in: {reason}."
+        f"{first} and {second} are on different data, so they cannot be compared. They differ in: {reason}."
     )
 
 

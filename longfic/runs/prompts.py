@@ -76,5 +76,6 @@ def check_window(
         if tokens > (room := window - needed):
             raise ContextTooLong(
                 f"{what} {tokens:,} tokens, and the model reads {window:,}, of which question and answer need up to "
-                f"{needed:,}. Nothing is cut silently: the context head:{room}, tail:{room} or retrieve:{room} would fit."
+                f"{needed:,}. Nothing is cut silently: "
+                f"the context head:{room}, tail:{room} or retrieve:{room} would fit."
             )

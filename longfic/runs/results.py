@@ -31,7 +31,7 @@ class Score:
 
 @dataclass(frozen=True, repr=False)
 class Result:
-    """A finished run. Each record holds its row, so it is scored without the model or the data, in any later release."""
+    """A finished run. Each record holds its row, so it is scored without model or data, in any later release."""
 
     setup: Mapping[str, str]  # What was run: the keys and values of the signature.
     selection: Mapping[str, Any]  # The books, options and limit that build its rows again.
@@ -60,7 +60,8 @@ class Result:
         for key, title in self.task.headline.items():
             if key in scores:
                 prefix = "" if not shown and f"{key}_ci_low" not in scores else f"{key}_"
-                shown.append(Score(key, title, *(scores.get(k) for k in (key, f"{prefix}ci_low", f"{prefix}ci_high"))))
+                ends = (scores.get(f"{prefix}ci_low"), scores.get(f"{prefix}ci_high"))
+                shown.append(Score(key, title, scores[key], *ends))
         return shown
 
     @property
@@ -149,15 +150,6 @@ def labels(results: Sequence[Result]) -> list[str]:
         alike = [each.setup for each in results if each.setup["model"] == result.setup["model"]]
         varying = [key for key, value in result.setup.items() if any(each.get(key) != value for each in alike)]
         shown = [key for key in varying if key not in ("rows", "tokenizer", "prompt")] or varying
-        names.append(
-            ", ".join(
-                [
-                    result.setup["model"],
-                    *(
-                        f"{key} {result.setup[key]:.12}" if key == "revision" else f"{key} {result.setup[key]}"
-                        for key in shown
-                    ),
-                ]
-            )
-        )
+        values = {key: result.setup[key][:12] if key == "revision" else result.setup[key] for key in shown}
+        names.append(", ".join([result.setup["model"], *(f"{key} {value}" for key, value in values.items())]))
     return names

@@ -71,7 +71,7 @@ class Cost:
 
 
 class System(ABC):
-    """The base of all systems. One must pickle, and load anything large at its first use: workers get it with every book."""
+    """The base of all systems. Workers get one with every book, so it must pickle, and load anything large late."""
 
     context: Policy
 

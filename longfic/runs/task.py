@@ -93,7 +93,7 @@ class Scoring(ABC):
 
     def explain(self, row: Row, prediction: Any) -> tuple[str, str, str]:
         """For a report: what was asked, what was answered and what is right."""
-        return row.get("question", row["id"]), str(prediction), str(row.get("answer", row.get("answers", "")))
+        return str(row.get("question", row["id"])), str(prediction), str(row.get("answer", row.get("answers", "")))
 
     def tables(self, rows: Sequence[Row], predictions: Sequence[Any]) -> Mapping[str, Sequence[Mapping[str, Any]]]:
         """Further tables for a report, by title: each a list of records with the same keys."""

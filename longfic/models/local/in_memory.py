@@ -36,7 +36,7 @@ class InMemory(Checkpoint):
         self.name = Path(model.name_or_path).name or type(model).__name__
 
     @property
-    def revision(self) -> str:  # type: ignore[override]
+    def revision(self) -> str:
         """A digest of the weights as they are now, and of the config and the tokenizer."""
         described = (self.model.config.to_json_string(), sorted(self._tokenizer.get_vocab().items()))
         digest = hashlib.sha256(repr((described, self._tokenizer.chat_template)).encode())

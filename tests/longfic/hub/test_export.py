@@ -1,8 +1,14 @@
+import re
+from dataclasses import replace
+
 import datasets
 import pytest
 
 import longfic
 from longfic.hub import export as exporting
+from longfic.hub.card import WrittenConfig, WrittenSplit
+from longfic.hub.task_files import write_tasks
+from longfic.registry import find_benchmark
 
 
 def test_stock_load_dataset_reads_every_config_also_streaming(longfic_command, tmp_path, monkeypatch):
@@ -46,3 +52,20 @@ def test_someone_elses_readme_is_not_overwritten(longfic_command, tmp_path):
 )
 def test_an_option_is_never_ignored(longfic_command, flags, message):
     assert message in longfic_command("build", "gandalf", "--out", "data", "--books", "sample", *flags).error()
+
+
+@pytest.mark.parametrize("name", ["gandalf", "dialstory", "longspan_qa", "dh_relations"])
+def test_an_export_carries_little_code_and_none_of_it_needs_longfic(name, tmp_path):
+    benchmark = find_benchmark(name)
+    split = WrittenSplit("test", (), 1, frozenset(), "")
+    splits = {
+        config: [replace(split, name=each) for each in spec.splits]
+        for config, spec in benchmark.builder_class.CONFIGS.items()
+    }
+    configs = [
+        WrittenConfig(config, benchmark.builder_class.CONFIGS[config], {}, tuple(own)) for config, own in splits.items()
+    ]
+    write_tasks(benchmark, configs, tmp_path)
+    lines = [line for path in tmp_path.rglob("*.py") for line in path.read_text("utf-8").splitlines()]
+    assert len(lines) < 1200
+    assert not [line for line in lines if re.match(rf"\s*(from|import) (longfic|{name})[. ]", line)]

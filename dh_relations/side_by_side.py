@@ -7,10 +7,10 @@ from typing import Any
 
 from dh_relations import analysis
 from dh_relations.kinds import CONFIGS
+from dh_relations.systems import VectorSystem
 from dh_relations.training.folder import vector_path
 from dh_relations.training.recipes import RECIPES
 from dh_relations.vectors.answers import answer_rows
-from dh_relations.vectors.systems import VectorSystem
 from longfic.cli.printing import percent, print_table
 from longfic.errors import LongficError
 from longfic.runs.questions import Questions
