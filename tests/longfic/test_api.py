@@ -1,8 +1,8 @@
 """The library, used as a program would use it."""
 
 import logging
-import os
 from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -28,7 +28,7 @@ def first(question):
 
 def test_a_result_is_what_the_command_line_prints_and_nothing_is_written(longfic_command):
     result = run(model="tfidf", context="retrieve:500")
-    assert os.listdir() == [] and result.path is None
+    assert not list(Path().iterdir()) and result.path is None
     flags = ("--config", "Desc2Name", "--books", "sample", "--limit", 12, "--context", "retrieve:500", "--json")
     printed = longfic_command("run", "gandalf", "--model", "tfidf", *flags).json()
     assert (result.scores, result.signature) == (printed["scores"], printed["signature"])
@@ -58,7 +58,7 @@ def test_a_function_gets_the_book_and_the_served_prompt_but_no_label():
     assert "prompt" in loaded.column_names and [each.prompt for each in asked] == prompts
     with chat_server(lambda body: "A") as server:
         run(model="openai:any", base_url=server.url, context="retrieve:200")
-    sent = [body["messages"][0]["content"] for body in server.bodies]
+    sent = [body["messages"][0]["content"] for body in server.requests]
     assert sorted(each if isinstance(each, str) else "".join(part["text"] for part in each) for each in sent) == sorted(
         prompts
     )

@@ -80,6 +80,6 @@ def test_evidence_is_not_taken_from_a_book_that_has_changed(reported, longfic_co
 
 def test_nothing_to_report(longfic_command, tmp_path):
     (tmp_path / "other.json").write_text("[]")
-    assert "not a longfic-ranking" in longfic_command("report", "other.json").error()
+    assert "not a longfic run" in longfic_command("report", "other.json").error()
     assert "no finished run" in longfic_command("report", ".").error()
     assert "Cannot read" in longfic_command("report").error()

@@ -129,7 +129,7 @@ def test_questions_whose_evidence_does_not_fit_are_counted(longfic_command):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (("--model", "gpt2"), "hf:NAME_OR_PATH"),
+        (("--model", "gpt2"), "hf:NAME"),
         (("--model", "tfidf", "--dtype", "float16"), "--dtype does not apply"),
         (
             ("--model", "openai:x", "--base-url", "http://127.0.0.1:9", "--answer-by", "likelihood"),
