@@ -9,7 +9,6 @@ import longfic
 from dh_relations.benchmark import BENCHMARK
 from dh_relations.corpus import read_corpus, vocabulary
 from dh_relations.kinds import CONFIGS
-from dh_relations.task import RelationsTask
 from longfic.runs.stored import read_run
 from tests.chat_server import chat_server, completion, prompt
 from tests.tiny_models import downloaded, save_tiny
@@ -34,7 +33,7 @@ def run(cli, config, model, *flags):
 )
 def test_a_written_answer_must_start_the_reply(reply, right):
     row = {"terms": ["Rollo", "Mr_Incledon", "Doreen"], "answer": "Miss_Vellacott"}
-    prediction = RelationsTask("classics_analogy_ngram").prediction(row, [reply])
+    prediction = BENCHMARK.open_task("classics_analogy_ngram").prediction(row, [reply])
     assert prediction is not None and (prediction == row["answer"]) == right
 
 

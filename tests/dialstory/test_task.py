@@ -12,7 +12,6 @@ from dialstory.builder import DialStory
 from dialstory.labelling.corpora import pdnc_splits
 from dialstory.learned import ranker
 from dialstory.prompts import read_turns
-from dialstory.task import DialStoryTask
 from longfic import LongficError
 from tests.chat_server import chat_server, prompt
 
@@ -42,10 +41,10 @@ def test_mention_baselines():
 
 
 def test_prompts_number_the_masks_and_hide_the_masked_turns():
-    prompts = DialStoryTask("DialSpk").prompts(ROW)
+    prompts = BENCHMARK.open_task("DialSpk").prompts(ROW)
     assert '[1]"Ida!" said Marsh. It rained.(1) Mrs. Marsh said: [2]"No."' in prompts[1].text
     assert "follow [2]" in prompts[1].text
-    [written] = DialStoryTask("DialGen-zh").prompts({"story": "{他}说：“[MASK]”", "turns": ["秘密"]})
+    [written] = BENCHMARK.open_task("DialGen-zh").prompts({"story": "{他}说：“[MASK]”", "turns": ["秘密"]})
     assert written.text.startswith("{他}说：“[1]”")
     assert "秘密" not in written.text
 
@@ -68,15 +67,15 @@ def test_replies(reply, turns):
 
 @pytest.mark.parametrize("typed", [[2, 1], "[2, 1]", "2;1", "['Ida', 'Mrs. Marsh']", "ida, mrs. marsh", "C|B"])
 def test_typed_speakers(typed):
-    assert DialStoryTask("DialSpk").read_prediction(ROW, typed) == [2, 1]
+    assert BENCHMARK.open_task("DialSpk").read_prediction(ROW, typed) == [2, 1]
 
 
 def test_typed_predictions_that_are_empty_or_short():
-    assert DialStoryTask("DialSpk").read_prediction(ROW, "") == [-1, -1]
-    assert DialStoryTask("DialGen").read_prediction(ROW, '["Yes, sir.", null]') == ["Yes, sir.", ""]
-    assert DialStoryTask("DialGen").read_prediction(ROW, "[1] Yes.\n[2] No.") == ["Yes.", "No."]
+    assert BENCHMARK.open_task("DialSpk").read_prediction(ROW, "") == [-1, -1]
+    assert BENCHMARK.open_task("DialGen").read_prediction(ROW, '["Yes, sir.", null]') == ["Yes, sir.", ""]
+    assert BENCHMARK.open_task("DialGen").read_prediction(ROW, "[1] Yes.\n[2] No.") == ["Yes.", "No."]
     with pytest.raises(LongficError, match="1 speakers are given for 2 turns"):
-        DialStoryTask("DialSpk").read_prediction(ROW, 0)
+        BENCHMARK.open_task("DialSpk").read_prediction(ROW, 0)
 
 
 def test_the_baselines_run_offline(longfic_command):

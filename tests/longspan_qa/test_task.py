@@ -11,7 +11,6 @@ from longfic.runs.questions import open_questions
 from longfic.runs.stored import read_run
 from longspan_qa.baselines import Extractor, sentences
 from longspan_qa.benchmark import BENCHMARK
-from longspan_qa.task import LongspanTask
 from tests.chat_server import chat_server, prompt
 
 TASKS = BENCHMARK.folder / "tasks"
@@ -50,7 +49,7 @@ def test_extractive_beats_random_on_fairy_tales(mirror, longfic_command):
 
 
 def test_a_pair_counts_only_if_both_claims_are_right():
-    task = pickle.loads(pickle.dumps(LongspanTask("nocha")))
+    task = pickle.loads(pickle.dumps(BENCHMARK.open_task("nocha")))
     rows = [{"pair": pair, "answers": [truth]} for pair in "xyz" for truth in ("True", "False")]
     predictions = [task.read_prediction({}, each) for each in (True, "false", "TRUE.", "true", "", "F")]
     scores = task.score(rows, predictions)
