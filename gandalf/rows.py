@@ -1,7 +1,6 @@
 """One book's rows, for every config."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
 from pathlib import Path
 
 from gandalf.check import asked_descriptions, fatal_problems
@@ -10,7 +9,7 @@ from gandalf.questions import Question, description_to_name, name_to_description
 from longfic.books.book import Span
 from longfic.books.characters.casts import Cast, Fact, read_cast
 from longfic.books.passages.cues import explain_miss
-from longfic.books.renaming.choosing import renaming
+from longfic.books.renaming.renamed import rename_book
 from longfic.books.renaming.survivors import survivors
 from longfic.books.selection import Chosen
 from longfic.data.parts import Row, Tables
@@ -23,18 +22,16 @@ def book_tables(chosen: Chosen, path: Path, seed: int, gender: str, names: Path 
     cast, book = read_cast(path), chosen.read()
     evidence = _checked_evidence(path, cast, book.text)
     descriptions = asked_descriptions(cast)
-    table, rename = renaming(book, cast, seed, gender, names)
-    renamed = rename.replace(book.text)
-    rename_label = cache(rename)
+    renamed = rename_book(book, cast, seed, gender, names)
     moved = {key: renamed.move(span) for key, span in evidence.items()}
-    pairs = [{"old": old, "new": new} for old, new in table.items()]
+    pairs = [{"old": old, "new": new} for old, new in renamed.table.items()]
     left = [{"name": name, "count": count} for name, count in survivors(cast, renamed.text).items()]
     tables: dict[tuple[str, str], list[Row]] = {
         ("books", "test"): [{"book_id": book.id, "title": book.title, "text": book.text}],
         ("books-Rep", "test"): [
             {
                 "book_id": book.id,
-                "title": rename(book.title),
+                "title": renamed.title,
                 "text": renamed.text,
                 "renaming": pairs,
                 "survivors": left,
@@ -43,7 +40,7 @@ def book_tables(chosen: Chosen, path: Path, seed: int, gender: str, names: Path 
     }
     for config, ask in (("Name2Desc", name_to_description), ("Desc2Name", description_to_name)):
         for question in ask(book.id, descriptions, negate=negate):
-            for suffix, words, passages in (("", str, evidence), ("-Rep", rename_label, moved)):
+            for suffix, words, passages in (("", str, evidence), ("-Rep", renamed.label, moved)):
                 row = _row(book.id, cast, question, words, passages)
                 for split in ("test", f"level_{row['level']}"):
                     tables.setdefault((config + suffix, split), []).append(row)

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
 
 from longfic.books.passages.retrieval import words
-from longfic.books.renaming.names import shipped_names
+from longfic.books.renaming.names import given_name_genders
 from longfic.files.digests import shuffled
 from longfic.runs.task import Row
 
@@ -66,10 +65,5 @@ def _overlap(question: str, choice: str) -> int:
 def _gender(text: str) -> str:
     # Only a description's own clause is about its subject: it ends where another person comes in.
     own = re.split(r" (?:(?:of|by|to|with|for|from) (?:the|an?) |[A-Z])", text)[0] if text[:1].islower() else text
-    found = (_GENDER_OF.get(word.lower()) or _first_names().get(word) for word in re.findall(r"\w+", own))
+    found = (_GENDER_OF.get(word.lower()) or given_name_genders().get(word) for word in re.findall(r"\w+", own))
     return next(filter(None, found), "")
-
-
-@cache
-def _first_names() -> dict[str, str]:
-    return {form: name.gender for name in shipped_names() if name.gender for form in (name.name, *name.nicknames)}

@@ -52,15 +52,16 @@ def check(
 
 @app.command()
 def survivors(books: flags.BooksFlag = None, seed: flags.SeedFlag = 0, as_json: flags.JsonFlag = False) -> None:
-    """List the names of cast members that renaming leaves in a book."""
-    from gandalf.builder import Gandalf
+    """List the names that renaming leaves in a book: the cast's own, and the most frequent others."""
+    from gandalf.builder import shipped_books
+    from longfic.books.renaming.survivors import left_in
+    from longfic.books.selection import select
 
-    rows = Gandalf("books-Rep", flags.read_books(books), seed=seed).rows("test")
-    found = {row["book_id"]: {each["name"]: each["count"] for each in row["survivors"]} for row in rows}
+    chosen = select(named) if (named := flags.read_books(books)) else shipped_books()
     if as_json:
-        return print_json(found)
-    for book, names in found.items():
-        print(f"{book}: {', '.join(f'{name} {count}' for name, count in names.items()) or 'none'}")
+        return print_json({book.id: left_in(book, seed).survivors for book in chosen})
+    for book in chosen:
+        print(left_in(book, seed))
 
 
 @app.command()

@@ -58,11 +58,12 @@ def test_a_file_that_is_no_story(longfic_command, tmp_path, content, message):
     assert message in longfic_command("cast", "book.txt").error()
 
 
-def test_a_name_that_is_no_term_is_reported_as_surviving(longfic_command, own_book):
-    assert "Doreen" not in longfic_command("gandalf", "survivors", "--books", own_book, "--json").json()["lift"]
-    own_book.write_text(re.sub(r'first = \["Doreen".*\n', "", own_book.read_text("utf-8")), "utf-8")
-    left = longfic_command("gandalf", "survivors", "--books", own_book, "--json").json()["lift"]
-    assert left["Doreen"] == STORY.read_text("utf-8").count("Doreen")
+def test_survivors_shows_a_kept_name_and_a_character_that_the_cast_lacks(longfic_command, own_book):
+    assert longfic_command("gandalf", "survivors", "--books", own_book, "--json").json() == {"lift": {}}
+    with own_book.with_suffix(".txt").open("a") as file:
+        file.write("\nThey prayed to St. Hilda" + ", and to Mrs. Quibell" * 99 + ".\n")
+    assert longfic_command("gandalf", "survivors", "--books", own_book, "--json").json() == {"lift": {"Hilda": 1}}
+    assert "not in the cast: Mrs Quibell 99, " in longfic_command("gandalf", "survivors", "--books", own_book).out
 
 
 def test_an_audit_sheet_goes_out_and_comes_back(longfic_command, tmp_path):

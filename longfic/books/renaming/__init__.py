@@ -1,1 +1,1 @@
-"""Giving a book's characters new names."""
+"""Giving a book's characters and places new names: fixed ones in `renamed`, and ones that swap in `swapping`."""

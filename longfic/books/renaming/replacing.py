@@ -1,98 +1,85 @@
-"""Putting new names into a text, and following offsets through the change."""
+"""Editing a text in many places at once, and following offsets through the change."""
 
 import re
-import unicodedata
-from bisect import bisect_right
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from longfic.books.book import Span
-from longfic.books.passages.cues import WORD_END
+from longfic.books.renaming.words import plain
 
-_ROMAN = re.compile(r"M{0,3}(CM|CD|D?C{0,3})(XC|XL|L?X{0,3})(IX|IV|V?I{0,3})")
-_LINE_BREAK = r"(?:-\s+)?"
-
-
-def plain(text: str) -> str:
-    """Without accents."""
-    return text if text.isascii() else re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
+_ARTICLE = re.compile(r"(?<![^\W_])([Aa][Nn]?) [_\"“'‘]?$")
 
 
-def plural(name: str) -> str:
-    return name + ("es" if name.endswith(("s", "x", "z", "ch", "sh")) else "s")
+class Edit(NamedTuple):
+    """New text for a span. An empty span inserts it."""
+
+    start: int
+    end: int
+    text: str
 
 
 @dataclass(frozen=True)
 class Replaced:
-    text: str
-    _old: list[Span]
-    _new: list[Span]
+    """An edited text."""
+
+    text: str = field(repr=False)
+    _old: list[Span] = field(repr=False)
+    _new: list[Span] = field(repr=False)
 
     def move(self, span: Span) -> Span:
-        """Where a span of the old text lies now. A name that it cuts through is taken in whole."""
-        return Span(self._offset(span.start, 0), self._offset(span.end, 1))
+        """Where a span of the old text lies now.
 
-    def _offset(self, offset: int, side: int) -> int:
-        before = bisect_right(self._old, (offset, 0)) - 1
-        if before < 0:
+        An edit that it cuts through is taken in whole, and text inserted at either end is left outside.
+        """
+        start = self._start(span.start)
+        return Span(start, max(start, self._end(span.end)))
+
+    def span_of_edit(self, index: int) -> Span:
+        """Where an edit's text lies. The index is its place among the edits."""
+        return self._new[index + 1]
+
+    def _start(self, offset: int) -> int:
+        at = bisect_right(self._old, (offset, offset)) - 1
+        if at < 0:
             return offset
-        old, new = self._old[before], self._new[before]
-        return new[side] if offset < old.end else offset + new.end - old.end
+        old, new = self._old[at], self._new[at]
+        return new.start if offset < old.end else offset + new.end - old.end
+
+    def _end(self, offset: int) -> int:
+        at = bisect_left(self._old, (offset, offset)) - 1
+        if at < 0:
+            return offset
+        old, new = self._old[at], self._new[at]
+        return new.end + max(offset - old.end, 0)
 
 
-class Replacer:
-    """Covers possessives, family plurals, CAPITALS, _italics_, dropped accents and names broken over lines.
-
-    `ordinary` has the book's lower-case words, to tell "Does" from the plural of Doe.
-    """
-
-    def __init__(self, table: Mapping[str, str], ordinary: Collection[str] = ()) -> None:
-        plurals = {
-            plural(old): plural(new)
-            for old, new in table.items()
-            if plural(old).lower() not in ordinary or old.lower() in ordinary
-        }
-        forms: dict[str, str] = {}
-        for old, new in [*table.items(), *plurals.items()]:
-            forms.setdefault(old, new)
-        for old, new in list(forms.items()):
-            for spelling in (old, plain(old), re.sub(r"\bSt\. ", "St ", old)):
-                # "de Bourgh" opens a sentence as "De Bourgh", and "De Bracy" may stand as "de Bracy".
-                particle = re.sub(r"^(?:D[aeiu]|V[ao]n|L[ae])(?= )|^D(?=['’])", lambda m: m[0].lower(), spelling)
-                for form in (spelling, spelling[0].upper() + spelling[1:], particle):
-                    forms.setdefault(form, new)
-                if not _ROMAN.fullmatch(spelling.upper()):
-                    forms.setdefault(spelling.upper(), new.upper())
-                    forms.setdefault(re.sub("^(MA?C)", lambda m: m[0].title(), spelling.upper()), new.upper())
-        self._forms = {_squeezed(old): new for old, new in reversed(forms.items())}
-        # Opening with literals, not a look-behind, lets the engine skip ahead to a capital.
-        branches = "|".join(map(_pattern, sorted(forms, key=len, reverse=True))) or "(?!)"
-        self._pattern = re.compile(f"(?:{branches}){WORD_END}(?!['’]t{WORD_END})")
-
-    def __call__(self, text: str) -> str:
-        return self.replace(text).text
-
-    def replace(self, text: str) -> Replaced:
-        pieces: list[str] = []
-        old: list[Span] = []
-        new: list[Span] = []
-        done = shift = 0
-        for match in self._pattern.finditer(text):
-            start, end = match.span()
-            if text[start - 1 : start].isalnum():
-                continue
-            name = self._forms[_squeezed(match[0])]
-            pieces += [text[done:start], name]
-            old.append(Span(start, end))
-            new.append(Span(start + shift, start + shift + len(name)))
-            done, shift = end, shift + len(name) - (end - start)
-        return Replaced("".join([*pieces, text[done:]]), old, new)
+def apply_edits(text: str, edits: Iterable[Edit], within: Span | None = None) -> Replaced:
+    """The text, or a stretch of it, with the edits made. They are in order and do not overlap."""
+    done, stop = within or (0, len(text))
+    pieces: list[str] = []
+    # Whatever comes before the stretch counts as cut.
+    old, new = [Span(0, done)], [Span(0, 0)]
+    shift = -done
+    for start, end, replacement in edits:
+        pieces += (text[done:start], replacement)
+        old.append(Span(start, end))
+        new.append(Span(start + shift, start + shift + len(replacement)))
+        done, shift = end, shift + len(replacement) - (end - start)
+    return Replaced("".join([*pieces, text[done:stop]]), old, new)
 
 
-def _pattern(form: str) -> str:
-    letters = (_LINE_BREAK.join("['’]" if c in "'’" else re.escape(c) for c in word) for word in form.split())
-    return r"\s+".join(letters).replace(rf"{_LINE_BREAK}\-{_LINE_BREAK}", r"-\s*")
+def article_before(text: str, offset: int) -> Span | None:
+    """The "a" or "an" just before the offset."""
+    if "a" not in text[max(offset - 4, 0) : offset].lower():
+        return None
+    match = _ARTICLE.search(text, max(offset - 4, 0), offset)
+    return Span(*match.span(1)) if match else None
 
 
-def _squeezed(form: str) -> str:
-    return re.sub(r"[\s-]+", "", form).replace("’", "'")
+def agreeing_article(text: str, article: Span, name: str) -> Edit:
+    """The edit that makes the article suit the name after it."""
+    has_vowel = plain(name)[0].upper() in "AEIOU" and not name.upper().startswith(("EU", "EW", "UNA"))
+    letter = text[article.start]
+    return Edit(*article, letter + ("N" if (letter + name).isupper() else "n") if has_vowel else letter)
