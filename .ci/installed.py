@@ -51,6 +51,8 @@ for file in files("longfic"):
             import_module(".".join(file.with_suffix("").parts).removesuffix(".__init__"))
         except ModuleNotFoundError as error:
             assert error.name in EXTRAS, f"{file} imports {error.name}, which is no dependency"
+        except longfic.LongficError as error:
+            assert "pip install" in str(error), error  # It names the extra.
 
 runs = json.loads(subprocess.check_output([COMMAND, "run", "--json", "--out", "runs"]))["runs"]
 assert {run["benchmark"] for run in runs} == {path.parent.name for path in CHECKOUT.glob("*/benchmark.py")}
