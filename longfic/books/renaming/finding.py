@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from longfic.books.characters import lexicon
 from longfic.books.renaming.allusions import Allusions
 from longfic.books.renaming.initials import Initials
+from longfic.books.renaming.names import common_given_names
 from longfic.books.renaming.roster import Roster
 from longfic.books.renaming.spellings import Hit, Spellings
 from longfic.books.renaming.words import (
@@ -23,6 +24,7 @@ from longfic.books.renaming.words import (
 )
 
 _VERBS = lexicon.SPEECH_VERBS | lexicon.words("verbs", "human") | listed("others", "verbs")
+_ORDINARY = listed("others", "ordinary")
 _ADDRESSED = re.compile(r"[,.!?;:—]|--|['’]s\b|$")
 # A loose term with this many sure uses on its own is what the book calls the character.
 _USES_ALONE = 3
@@ -61,7 +63,7 @@ class Finder:
 
     def _is_a_name(self, text: str, hits: Sequence[Hit], at: int) -> bool:
         hit = hits[at]
-        is_ordinary = hit.term.lower() in self.words.ordinary
+        is_ordinary = hit.term.lower() in self.words.ordinary or hit.term.lower() in _ORDINARY
         if hit.kind == "place":
             place = self.roster.places.get(hit.term)
             needs_article = bool(place and place.has_article and is_ordinary)
@@ -77,7 +79,8 @@ class Finder:
         following = word_after(text, hit.end)[0]
         acts = following in _VERBS or (following.islower() and following.endswith("ed"))
         is_addressed = hit.term not in STOP_WORDS and bool(_ADDRESSED.match(text, hit.end))
-        return self._uses_alone[hit.term] >= _USES_ALONE and not hit.plural and (acts or is_addressed)
+        is_called_so = self._uses_alone[hit.term] >= _USES_ALONE or hit.term in common_given_names()
+        return is_called_so and not hit.plural and (acts or is_addressed)
 
     def _is_in_full_name(self, text: str, hits: Sequence[Hit], at: int) -> bool:
         """Whether the hit stands next to another word of one bearer's name, in the order of that name."""

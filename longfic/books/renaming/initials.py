@@ -17,7 +17,7 @@ from longfic.books.renaming.words import (
     word_before,
 )
 
-_LETTERS = re.compile(r"[A-Z](?:\.(?: ?[A-Z]\.)*(?!\w)|(?<![AIO])(?![\w'’-]|—))")
+_LETTERS = re.compile(r"[A-Z](?:\.(?: ?[A-Z]\.)*(?![a-z\d]|[A-Z]\b)|(?<![AIO])(?![\w'’-]|—))")
 _ABBREVIATIONS = listed("others", "abbreviations")
 _SIGNED = re.compile(
     r"(?:\b(?:[Yy]ours|[Yy]our (?:\w+ ){0,3}\w+,|[Ss]incerely|[Aa]ffectionately|[Ff]aithfully)\b[^.!?\n]{0,40}"
@@ -32,6 +32,8 @@ class Initials:
 
     def __init__(self, roster: Roster, words: Vocabulary, hits: Sequence[Hit]) -> None:
         self._roster, self._words = roster, words
+        forms = (form for each in roster.people.values() for form in each.forms)
+        self._has_messieurs = "monsieur" in words.words or any(form.startswith("M. ") for form in forms)
         self._uses = Counter(hit.term for hit in hits)
 
     def find(self, text: str, hits: Sequence[Hit]) -> Iterator[Hit]:
@@ -47,7 +49,7 @@ class Initials:
                 continue
             letters = [offset for offset in range(start, end) if text[offset].isalpha()]
             before = hits[at - 1] if at and text[hits[at - 1].end : start] == " " else None
-            after = hits[at] if at < len(hits) and text[end : hits[at].start] == " " else None
+            after = hits[at] if at < len(hits) and text[end : hits[at].start] in (" ", "") else None
             found = list(self._beside_name(text, letters, before, after))
             if (
                 not found
@@ -65,7 +67,7 @@ class Initials:
             return
         if after and after.kind == "name" and after.term in self._roster.surnames:
             people = _of_gender(self._roster.bearers[after.term], title)
-            if letter == "M" and len(letters) == 1 and not title and "monsieur" in self._words.words:
+            if letter == "M" and len(letters) == 1 and not title and self._has_messieurs:
                 people = []
             for offset in letters:
                 if terms := [term for each in people if (term := _starting(each.first, text[offset]))]:

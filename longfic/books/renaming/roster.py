@@ -112,7 +112,8 @@ def _unlisted_words(form: str, character: Character) -> Iterator[tuple[str, bool
         return
     for at, word in enumerate(words):
         following = words[at + 1] if at + 1 < len(words) else ""
-        if _is_name_word(word) and recased(following) not in TITLE_GENDERS:
+        is_epithet = word in ("The", "My", "Old", "Young", "Little") and bool(following)
+        if _is_name_word(word) and not is_epithet and recased(following) not in TITLE_GENDERS:
             before_given_name = at > 0 and words[at - 1] in ("Sir", "Aunt", "Uncle", "Prince", "Princess", "King")
             yield word.capitalize() if word.isupper() else word, at > 0 and not following and not before_given_name
 
@@ -122,7 +123,6 @@ def _is_name_word(word: str) -> bool:
         len(word) > 1
         and word[0].isupper()
         and recased(word) not in TITLE_GENDERS
-        and word not in ("The", "My", "Old", "Young", "Little")
         and word.lower() not in PARTICLES
         and not re.fullmatch(r"[DdLl]['’]0?", word)
         and not ROMAN.fullmatch(word)

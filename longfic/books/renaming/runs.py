@@ -87,11 +87,17 @@ def _continues(text: str, hits: Sequence[Hit], at: int, roster: Roster) -> bool:
     if _is_quoted_nickname(text, hits, at) or _is_quoted_nickname(text, hits, at - 1):
         return True
     if not _SPACE.fullmatch(text, before.end, hit.start):
-        return False
+        # The cast may join them with other words: "Guy of Gisbourne".
+        written = _folded(before.term + text[before.end : hit.start] + hit.term)
+        return any(written in _folded(form) for each in roster.bearers[before.term] for form in each.forms)
     # In "gave Darcy Elizabeth's letter", a surname ends one name.
     return (
         is_given or hit.term in roster.surnames or any(hit.term in each.terms for each in roster.bearers[before.term])
     )
+
+
+def _folded(name: str) -> str:
+    return name.replace("’", "'").lower()
 
 
 def _is_quoted_nickname(text: str, hits: Sequence[Hit], at: int) -> bool:

@@ -101,6 +101,8 @@ def leftover_names(renamed_text: str, new_names: Iterable[str], limit: int = 60)
         if is_inside:
             sure.add(name)
     ranked = sorted(sure, key=lambda name: (-counts[name], name))[:limit]
+    if len(sure) > limit:
+        ranked = [name for name in ranked if counts[name] > 1]
     return {leads[name].most_common(1)[0][0] + name: counts[name] for name in ranked}
 
 

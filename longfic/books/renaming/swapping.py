@@ -29,8 +29,8 @@ RULE = (
 # The offset of a paragraph's start, and the two names that are exchanged before it.
 Swap = tuple[int, str, str]
 
-# After an initial, a full stop ends the sentence too if one of these follows.
-_NEW_SENTENCE = re.compile(r"\.(?:[\"”'’_)]*(?:\n|$)|[\"”'’_)]* [\"“'‘_]*[A-Z])")
+# The full stop of an initial, unless it ends the sentence too.
+_INITIALS_STOP = re.compile(r"\.(?![^\W_]|[\"”'’_)]*(?:\n|$| [\"“'‘_]*[A-Z]))")
 
 
 def notice(first: str, second: str) -> str:
@@ -173,7 +173,7 @@ class Swappable:
 def _slot(text: str, span: Span, mention: Mention) -> _Slot:
     run, (start, end) = mention.run, span
     # An initial is written out, since a letter would not tell whose name is in force.
-    if run.ends_in_initial and text[end : end + 1] == "." and not _NEW_SENTENCE.match(text, end):
+    if run.ends_in_initial and _INITIALS_STOP.match(text, end):
         end += 1
     form = "{}"
     if text.count("_", start, end) % 2:  # Only a part of the name is in italics.

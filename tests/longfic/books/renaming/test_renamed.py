@@ -104,6 +104,11 @@ def test_a_character_whom_the_book_mostly_calls_king_is_renamed(rename):
     assert "George" not in rename("King George spoke. " * 5)
 
 
+def test_a_short_story_tells_a_name_from_a_word_too(story):
+    renamed = rename_book(*story("Will turned. Will you come?", PEOPLE))
+    assert renamed.text == f"{renamed.table['Will']} turned. Will you come?"
+
+
 def test_a_question_is_renamed_as_the_book_is(story):
     renamed = rename_book(*story(BACKGROUND + "At Pellbridge Hall.", PEOPLE, PLACES, title="Dreary House"))
     new = renamed.table

@@ -81,6 +81,17 @@ def test_a_notice_exchanges_two_names_and_one_may_be_a_spare(story):
         book.render(whole(book), NAMES, [(3, "Belden", "Marlow")])
 
 
+def test_a_name_of_several_parts_is_never_doubled(story):
+    people = [
+        ("Guy of Orme", "male", "Guy", "Orme"),
+        ("Nan-the-Bun", "female", "Nan,Bun"),
+        ("Felix Young", "male", "Felix"),
+    ]
+    book = Swappable(*story("Guy of Orme met Nan-the-Bun, G.Orme and Felix Young. Young men left.", people))
+    names = dict(zip(book.characters, ("Marlow", "Belden", "Hanlon"), strict=True))
+    assert book.render(whole(book), names).text.endswith("Marlow met Belden, Marlow and Hanlon. Young men left.")
+
+
 def test_two_characters_who_are_mostly_called_by_one_name_do_not_swap(story):
     people = [("Ida Crane", "female", "Ida", "Crane"), ("Ida Marsh", "female", "Ida", "Marsh"), PEOPLE[5]]
     book = Swappable(*story("Ida Crane saw Ida Marsh. Ida wept, and Ida laughed at Ivo.", people))
