@@ -12,7 +12,7 @@ from dh_relations.kinds import CLASSICS, Kind
 from dh_relations.training.recipes import RECIPES, find_recipe, train
 from dh_relations.vectors.answers import answer_rows
 from dh_relations.vectors.candidates import candidate_words, needs_text, text_corpus
-from dh_relations.vectors.files import read_vectors, write_vectors
+from dh_relations.vectors.files import cached_vectors
 from longfic.data.recipe import code_digest
 from longfic.files.cache import cache_dir
 from longfic.files.digests import digest, draw
@@ -65,10 +65,5 @@ class _Trained:
 @lru_cache(maxsize=1)
 def _trained(recipe: str, ngram: bool, text: str, seed: int) -> "KeyedVectors":
     """Kept in the cache, so that both tasks and every worker share one training."""
-    from filelock import FileLock
-
     path = cache_dir("vectors", f"{digest(recipe, ngram, text, seed, code_digest(train), version('gensim'))}.bin")
-    with FileLock(path.with_suffix(".lock")):
-        if not path.is_file():
-            write_vectors(train(text_corpus(text, ngram), find_recipe(recipe), seed=seed), path)
-    return read_vectors(path)
+    return cached_vectors(path, lambda: train(text_corpus(text, ngram), find_recipe(recipe), seed=seed))

@@ -11,13 +11,14 @@ from unicodedata import normalize
 from dialstory.masks import numbered
 from longfic.books.characters.entities import is_chinese
 from longfic.errors import LongficError
-from longfic.files.tables import read_table, write_sheet
+from longfic.files.sheets import at_line, read_sheet, write_sheet, write_table
+from longfic.files.writing import refuse_overwriting
 from longfic.runs.task import Row
 from longfic.stats.agreement import Agreement, cohen_kappa, rater_agreement
 
-FORMAT = "1"
+FORMAT = 1
 OTHER = "other"
-_COLUMNS = ("id", "story", "turn", "candidates", "speaker", "missing_characters", "earlier_answers", "format")
+_COLUMNS = ("id", "story", "turn", "candidates", "speaker", "missing_characters", "earlier_answers")
 _NOTHING = ((), ("no",), ("none",), ("n", "a"), ("无",))
 _CANDIDATE = re.compile(r"([A-Z])\. (.+?)\s*(?:\||$)")
 
@@ -58,14 +59,13 @@ def items_of(rows: Sequence[Row]) -> Iterator[Item]:
 
 def write_items(path: Path, items: Sequence[Item]) -> None:
     """The data's own labels stay out, so that checkers agree with each other and not with a suggestion."""
-    _refuse_overwriting(path)
     rows = []
     for item in items:
         candidates = " | ".join(
             f"{letter}. {name}" for letter, name in zip(ascii_uppercase, item.candidates, strict=False)
         )
-        rows.append([item.id, item.story, item.turn, candidates, "", "", " | ".join(sorted(item.said)), FORMAT])
-    write_sheet(path, _COLUMNS, rows)
+        rows.append([item.id, item.story, item.turn, candidates, "", "", " | ".join(sorted(item.said))])
+    write_sheet(path, FORMAT, _COLUMNS, rows)
 
 
 def read_checkers(checkers: Sequence[Sequence[Path]]) -> list[Item]:
@@ -100,18 +100,13 @@ def agreement(items: Sequence[Item]) -> Agreement:
 
 def write_speakers(path: Path, items: Sequence[Item]) -> None:
     """The agreed speakers as a predictions sheet, with -1 for one who is no candidate."""
-    _refuse_overwriting(path)
+    refuse_overwriting(path)
     stories: dict[str, list[int]] = {}
     for item in sorted(items, key=lambda item: int(item.id.rpartition("#")[2])):
         speaker = item.answers[0].speaker
         index = item.candidates.index(speaker) if speaker in item.candidates else -1
         stories.setdefault(item.id.rpartition("#")[0], []).append(index)
-    write_sheet(path, ("id", "prediction"), [(story, str(speakers)) for story, speakers in stories.items()])
-
-
-def _refuse_overwriting(path: Path) -> None:
-    if path.exists():
-        raise LongficError(f"{path} exists, and may hold somebody's answers. Choose another name, or delete it.")
+    write_table(path, ("id", "prediction"), [(story, str(speakers)) for story, speakers in stories.items()])
 
 
 def _letter(item: Item, speaker: str | None) -> str | None:
@@ -120,25 +115,19 @@ def _letter(item: Item, speaker: str | None) -> str | None:
 
 def _read_sheet(path: Path) -> Iterator[tuple[int, Item]]:
     required = {"id": (), "candidates": (), "speaker": ("answer", "label")}
-    optional = dict.fromkeys(("story", "turn", "missing_characters", "format"), ())
+    optional = dict.fromkeys(("story", "turn", "missing_characters"), ())
     lines: dict[str, int] = {}
-    for line, values in read_table(path, required, optional):
-        cells = {name: "" if value is None else normalize("NFC", str(value)).strip() for name, value in values.items()}
+    for line, cells in read_sheet(path, FORMAT, required, optional):
         candidates = tuple(name for _, name in _CANDIDATE.findall(" ".join(cells["candidates"].split())))
-        try:
+        with at_line(path, line):
             if not cells["candidates"]:
                 raise LongficError("this row has no candidates. Remove it, or copy them from the exported sheet.")
-            # A spreadsheet may show the number as 1.0 or 1E+00.
-            if not re.fullmatch(rf"{FORMAT}([.,]0*)?(E\+0+)?", normalize("NFKC", cells.get("format") or FORMAT)):
-                raise LongficError(f"this is format {cells['format']}, and this release reads format {FORMAT}.")
             if not re.fullmatch(r".+#[0-9]{1,4}", cells["id"]) or not 0 < len(candidates) <= len(ascii_uppercase):
                 raise LongficError("`id` or `candidates` was changed. Copy them from the sheet as it was exported.")
             if lines.setdefault(cells["id"].casefold(), line) != line:
                 raise LongficError(f"{cells['id']} is on line {lines[cells['id'].casefold()]} too. Keep one.")
             missing = cells.get("missing_characters", "")
             answer = Answer(_speaker(cells["speaker"], candidates), "" if _words(missing) in _NOTHING else missing)
-        except LongficError as error:
-            raise LongficError(f"{path}, line {line}: {error}") from None
         yield line, Item(cells["id"], cells.get("story", ""), cells.get("turn", ""), candidates, (answer,))
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from gandalf.benchmark import BENCHMARK
 from longfic.books.passages.context import Policy
 from longfic.errors import LongficError
+from longfic.files.writing import write_text
 from longfic.registry import pick
 from longfic.runs.comparing import Gap, gaps
 from longfic.runs.questions import open_questions
@@ -53,8 +54,7 @@ def fresh_seed(folder: Path) -> int:
     """A seed that nobody has published, kept in the folder so that the same command resumes."""
     path = folder / "leakage-seed.txt"
     if not path.is_file():
-        folder.mkdir(parents=True, exist_ok=True)
-        path.write_text(f"{1 + secrets.randbelow(10**9)}\n")
+        write_text(path, f"{1 + secrets.randbelow(10**9)}\n")
     try:
         return int(path.read_bytes())
     except ValueError:

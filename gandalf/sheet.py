@@ -13,11 +13,12 @@ from longfic.books.passages.cues import find_passage
 from longfic.books.selection import select
 from longfic.errors import LongficError
 from longfic.files.digests import shuffled
-from longfic.files.tables import read_table, write_sheet
+from longfic.files.sheets import at_line, is_yes, read_sheet, write_sheet
+from longfic.files.writing import refuse_overwriting
 from longfic.stats.intervals import proportion_interval
 
 CRITERIA = ("true", "unique", "grammatical")
-_MARKS = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": False, "false": False, "0": False}
+FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,7 @@ class Rate:
 
 
 def write_audit(path: Path, books: Sequence[str] | None, size: int, seed: int) -> int:
-    if path.exists():
-        raise LongficError(f"{path} exists, and may hold a reader's marks. Choose another name.")
+    refuse_overwriting(path)  # Before the books are read.
     casts = [(book, read_cast(cast_of(book))) for book in (select(books) if books else shipped_books())]
     asked = {f"{book.id}-{each.key}": each for book, cast in casts for each in asked_descriptions(cast)}
     chosen = set()
@@ -42,7 +42,7 @@ def write_audit(path: Path, books: Sequence[str] | None, size: int, seed: int) -
         if own := [each for each in describe(cast) if f"{book.id}-{each.key}" in chosen]:
             text = book.read().text
             rows += [_row(book.id, cast, text, each) for each in own]
-    write_sheet(path, [*rows[0], *CRITERIA, "note"], rows)
+    write_sheet(path, FORMAT, [*rows[0], *CRITERIA, "note"], rows)
     return len(rows)
 
 
@@ -60,18 +60,17 @@ def _row(book_id: str, cast: Cast, text: str, description: Description) -> dict[
 
 def read_audit(path: Path) -> list[Rate]:
     """A description passes if it is marked yes on all three criteria. Intervals resample books."""
-    records = read_table(path, dict.fromkeys(("book_id", "level", *CRITERIA), ()))
+    records = read_sheet(path, FORMAT, dict.fromkeys(("book_id", "level", *CRITERIA), ()))
     if not records:
         raise LongficError(f"{path} has no rows.")
     marks = []
-    for line, values in records:
-        typed = {name: str(values[name]).strip().lower() for name in CRITERIA}
-        if wrong := [name for name, mark in typed.items() if mark not in _MARKS]:
-            raise LongficError(f"{path}, line {line}: mark `{wrong[0]}` yes or no, not {values[wrong[0]]!r}.")
-        level = str(values["level"]).strip().removesuffix(".0")
-        if level not in map(str, LEVELS):
-            raise LongficError(f"{path}, line {line}: the level is 1, 2, 3 or 4, not {values['level']!r}.")
-        marks.append((str(values["book_id"]).casefold(), level, {name: _MARKS[typed[name]] for name in typed}))
+    for line, cells in records:
+        with at_line(path, line):
+            passed = {name: is_yes(cells, name) for name in CRITERIA}
+            level = cells["level"].removesuffix(".0")
+            if level not in map(str, LEVELS):
+                raise LongficError(f"the level is 1, 2, 3 or 4, not {cells['level']!r}.")
+        marks.append((cells["book_id"].casefold(), level, passed))
     hits = {"all": [(book, all(each.values())) for book, _, each in marks]}
     for level in sorted({level for _, level, _ in marks}):
         hits[f"level {level}"] = [(book, all(each.values())) for book, own, each in marks if own == level]

@@ -142,11 +142,12 @@ def cast(
     from longfic.books.characters.entities import find_entities
     from longfic.books.characters.wordnet import ordinary_words
     from longfic.books.reading.opening import read_book
+    from longfic.files.writing import refuse_overwriting, write_text
     from longfic.runs.language import LanguageSystem
     from longfic.runs.systems import Settings
 
-    if out and out.exists():
-        raise LongficError(f"{out} exists, and may hold your edits. Choose another name, or delete it.")
+    if out:
+        refuse_overwriting(out)
     generator = LanguageSystem.of(model, Settings(settings)) if model else None
     if generator is None:
         settings.given("none")
@@ -168,6 +169,6 @@ def cast(
     written = cast_text(draft, file.as_posix() if Path(book).expanduser().is_file() else text.id)
     written += other_names(each for each in entities if each not in people[:characters])
     if out:
-        out.write_text(written, "utf-8")
+        write_text(out, written)
     else:
         sys.stdout.buffer.write(written.encode())

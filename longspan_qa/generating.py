@@ -15,6 +15,7 @@ from longfic.books.selection import Chosen
 from longfic.errors import LongficError
 from longfic.files.digests import digest, file_digest
 from longfic.files.journal import Journal, Record, open_journal
+from longfic.files.writing import replacing
 from longfic.runs.language import LanguageSystem
 from longfic.runs.loop import total_cost
 from longfic.runs.prompts import Prompt
@@ -150,11 +151,10 @@ class Generation:
         )
         file = self.chosen.file
         book = self.book.id if file is None else file.name if file.parent == self.folder.resolve() else str(file)
-        partial = self.path.with_name(f".{self.path.name}.part")
         text = questions_text(QuestionFile(book, f"model-labelled by {model}", questions))
-        partial.write_text(text, "utf-8", newline="\n")
-        journal.add({"id": f"written-{file_digest(partial)}"})
-        partial.replace(self.path)
+        with replacing(self.path) as scratch:
+            scratch.write_text(text, "utf-8", newline="\n")
+            journal.add({"id": f"written-{file_digest(scratch)}"})
 
     def _ask(
         self, make: Callable[[_Draft], Item], drafts: Sequence[_Draft], journal: Journal, title: str

@@ -13,12 +13,13 @@ from dh_relations.training.recipes import Recipe, train
 from dh_relations.vectors.files import write_vectors
 from longfic.books.book import Book
 from longfic.errors import LongficError
+from longfic.files.writing import replacing
 
 FORMAT = 1
 
 
 def vector_path(folder: Path, recipe: Recipe, ngram: bool) -> Path:
-    return folder / f"{recipe.name}{'_ngram' * ngram}.bin"
+    return folder / (f"{recipe.name}_ngram.bin" if ngram else f"{recipe.name}.bin")
 
 
 def train_into(
@@ -57,9 +58,8 @@ def train_into(
             "workers": workers,
             "cpu_seconds": round(time.process_time() - started, 1),
         }
-        write_vectors(vectors, path)
-        try:
-            path.with_suffix(".json").write_text(json.dumps(record, indent=2) + "\n", "utf-8")
-        except OSError as error:
-            raise LongficError(f"Cannot write {path}: {error.strerror}.") from None
+        # If the vectors cannot be written, the old record stays beside the old vectors.
+        with replacing(path.with_suffix(".json")) as scratch:
+            scratch.write_text(json.dumps(record, indent=2) + "\n", "utf-8")
+            write_vectors(vectors, path)
         yield record

@@ -3,16 +3,17 @@
 import re
 import struct
 import zlib
-from collections.abc import Iterator
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
-from uuid import uuid4
 
 import numpy as np
 
 from longfic.errors import LongficError
+from longfic.files.digests import file_digest
+from longfic.files.writing import replacing, write_text
 from longfic.progress import note, progress
 
 if TYPE_CHECKING:
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 MAX_NUMBERS = 10_000_000_000
 _HEAD_BYTES = 1 << 16
 _MAX_LINE_BYTES = 1 << 22
+# More odd words than both of these mean that the file is in another encoding or layout.
+_ODD_WORDS, _ODD_SHARE = 10, 0.001
 _BOM = b"\xef\xbb\xbf"
 _FASTTEXT_MAGIC = struct.pack("<i", 793712314)
 _PICKLE = re.compile(rb"\x80[\x02-\x05]")
@@ -58,15 +61,23 @@ def read_vectors(path: Path, *, allow_pickle: bool = False, cut_off: int | None 
 
 def write_vectors(vectors: "KeyedVectors", path: Path) -> None:
     """As word2vec binary. The file appears whole or not at all."""
-    partial = path.with_suffix(f".{uuid4().hex}.part")
+    with replacing(path) as scratch:
+        vectors.save_word2vec_format(str(scratch.absolute()), binary=True)
+
+
+def cached_vectors(path: Path, make: Callable[[], "KeyedVectors"]) -> "KeyedVectors":
+    """The vectors at `path`, which one process makes if the file is missing or damaged."""
+    from filelock import FileLock
+
+    checksum = path.with_suffix(".sha256")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        vectors.save_word2vec_format(str(partial.absolute()), binary=True)
-        partial.replace(path)
+        with FileLock(path.with_suffix(".lock")):
+            if not (path.is_file() and checksum.is_file() and checksum.read_bytes() == file_digest(path).encode()):
+                write_vectors(make(), path)
+                write_text(checksum, file_digest(path))
     except OSError as error:
-        with suppress(OSError):
-            partial.unlink()
-        raise LongficError(f"Cannot write {path}: {error.strerror}.") from None
+        raise LongficError(f"Cannot cache vectors in {path.parent}: {error.strerror}. Set LONGFIC_CACHE.") from None
+    return read_vectors(path)
 
 
 def _open(path: Path) -> IO[bytes]:
@@ -78,7 +89,7 @@ def _open(path: Path) -> IO[bytes]:
 def _is_binary(body: bytes, dimensions: int) -> bool:
     """Whether the first word is followed by packed floats. Numbers in text have no control or non-ASCII bytes."""
     numbers = b"".join(body.split(b" ", 1)[1:])[: 4 * dimensions]
-    first_line = body.lstrip().partition(b"\n")[0].split()[1:]
+    first_line = body.lstrip().partition(b"\n")[0].split()[1:][-dimensions:]
     return bool(_CONTROL.search(numbers)) or not (first_line and all(field.isascii() for field in first_line))
 
 
@@ -121,7 +132,21 @@ def _read_binary(path: Path, words: int, dimensions: int, cut_off: int | None) -
 
     _check_size(path, min(words, cut_off or words), dimensions)
     # word2vec cuts long words at a byte limit, sometimes inside a character.
-    return KeyedVectors.load_word2vec_format(str(path.absolute()), binary=True, limit=cut_off, unicode_errors="replace")
+    vectors = KeyedVectors.load_word2vec_format(
+        str(path.absolute()), binary=True, limit=cut_off, unicode_errors="replace"
+    )
+    # A space ends a word in this format, so what follows one inside a word is read as huge numbers.
+    if np.nanmax(vectors.vectors) > 1e15 or np.nanmin(vectors.vectors) < -1e15:
+        raise LongficError(f"{path} is damaged, or has a word with a space in it. Save the vectors as text.")
+    odd = [word for word in vectors.index_to_key if word is not None and (not word or "\ufffd" in word)]
+    _note_odd(path, list(map(repr, odd)), "They match no term")
+    return vectors
+
+
+def _note_odd(path: Path, words: Sequence[str], outcome: str) -> None:
+    if words:
+        named = ", ".join(words[:5]) + (", ..." if len(words) > 5 else "")
+        note(f"{path} has words that are blank, not UTF-8 or unclear: {len(words):,} ({named}). {outcome}.")
 
 
 def _read_text(path: Path, header: tuple[int, int] | None, cut_off: int | None) -> "KeyedVectors":
@@ -133,18 +158,29 @@ def _read_text(path: Path, header: tuple[int, int] | None, cut_off: int | None) 
     words = sum(1 for _ in entries())
     if header and words != min(header[0], cut_off or header[0]):
         raise LongficError(f"{path} announces {header[0]:,} words in its first line, but has {words:,}.")
-    dimensions = header[1] if header else len(next(entries(), (0, b""))[1].split()) - 1
+    # The commonest length, since the first word may be blank or hold a space.
+    lengths = Counter(len(line.split()) - 1 for _, line in islice(entries(), 100))
+    dimensions = header[1] if header else max(lengths, key=lengths.__getitem__, default=0)
     _check_size(path, words, dimensions)
     matrix, index = np.empty((words, dimensions), np.float32), dict[str, int]()
+    odd = []
     with progress(f"Reading {path.name}", words, unit="word") as advance:
         for number, line in entries():
-            word, vector = _entry(path, number, line, dimensions)
-            if word not in index:
+            spelling, vector = _entry(path, number, line, dimensions)
+            if (word := _word(spelling)) is None:
+                odd.append(f"{spelling[:40].decode(errors='replace')!r} on line {number}")
+            elif word not in index:
                 matrix[len(index)] = vector
                 index[word] = len(index)
             advance(1)
-    if len(index) < words:
-        note(f"{path} repeats {words - len(index):,} words. The first vector of each is used, as in gensim.")
+    if not index or len(odd) > max(_ODD_WORDS, _ODD_SHARE * words):
+        raise LongficError(
+            f"{path} has {len(odd):,} words that are blank, not UTF-8 or unclear, the first {odd[0]}. "
+            f"Save it in UTF-8, with a word and {dimensions} numbers on each line."
+        )
+    _note_odd(path, odd, "They are left out")
+    if repeats := words - len(odd) - len(index):
+        note(f"{path} repeats {repeats:,} words. The first vector of each is used, as in gensim.")
     vectors = KeyedVectors(dimensions)
     vectors.vectors, vectors.key_to_index, vectors.index_to_key = matrix[: len(index)], index, list(index)
     return vectors
@@ -155,25 +191,29 @@ def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
         for number, line in enumerate(iter(lambda: file.readline(_MAX_LINE_BYTES), b""), 1):
             if len(line) == _MAX_LINE_BYTES:
                 raise LongficError(f"{path}, line {number}: over the limit of {_MAX_LINE_BYTES:,} bytes for a vector.")
-            if line := line.removeprefix(_BOM if number == 1 else b"").strip():
+            if line := line.removeprefix(_BOM if number == 1 else b"").rstrip():
                 yield number, line
 
 
-def _entry(path: Path, number: int, line: bytes, dimensions: int) -> tuple[str, np.ndarray]:
-    # From the right, since GloVe's largest file has words with spaces in them, such as ". . .". A word that ends in a
-    # number is taken for a row that is too long.
-    word, *numbers = line.rsplit(None, dimensions)
+def _word(spelling: bytes) -> str | None:
+    """None for an odd word: a blank one, one that is not UTF-8, or `route 66`, which may be a row that is too long."""
+    try:
+        return spelling.decode() if spelling and not re.search(rb"\s-?\d+$", spelling) else None
+    except UnicodeDecodeError:
+        return None
+
+
+def _entry(path: Path, number: int, line: bytes, dimensions: int) -> tuple[bytes, np.ndarray]:
+    """A line's word and vector."""
+    # From the right, since GloVe's largest file has words with spaces in them, such as ". . .".
+    fields = line.rsplit(None, dimensions)
+    word, *numbers = [b"", *fields] if len(fields) == dimensions and line[:1].isspace() else fields
     try:
         with np.errstate(over="ignore"):
             vector = np.array(list(map(float, numbers)), np.float32)
-        if (
-            len(vector) == dimensions
-            and np.isfinite(vector).all()
-            and not re.search(rb"\s-?[\d.]*\d(?:e-?\d+)?$", word)
-        ):
-            return word.decode(), vector
-    except UnicodeDecodeError:
-        raise LongficError(f"{path}, line {number}: the word is not in UTF-8. Save the file in UTF-8.") from None
+        is_too_long = re.search(rb"\S\s+-?\d*(\.\d+|\de-?\d+)(e-?\d+)?$", word)
+        if len(vector) == dimensions and np.isfinite(vector).all() and not is_too_long:
+            return word.strip(), vector
     except ValueError:
         pass
     raise LongficError(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from longfic.files.tables import write_sheet
+from longfic.files.sheets import write_table
 from longfic.files.writing import replacing
 from longfic.reports import charts
 from longfic.reports.contents import Section
@@ -37,7 +37,7 @@ def write_csv(sections: Sequence[Section], folder: Path) -> int:
                 name = re.sub(r"\W+", "-", f"{number} {section.title[:60]} {table.title[:100]}".lower()).strip("-")
                 if name in written:
                     name += f"-{len(written)}"
-                write_sheet(folder / f"{name}.csv", table.columns, table.records)
+                write_table(folder / f"{name}.csv", table.columns, table.records)
                 written.add(name)
     return len(written)
 

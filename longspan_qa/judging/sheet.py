@@ -1,5 +1,6 @@
 """A blind sheet for human raters, and the key that says whose answers each of its rows holds."""
 
+import json
 from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
@@ -7,12 +8,13 @@ from typing import TYPE_CHECKING
 
 from longfic.errors import LongficError
 from longfic.files.digests import digest, draw
-from longfic.files.journal import open_journal
-from longfic.files.tables import write_sheet
+from longfic.files.sheets import write_sheet
+from longfic.files.writing import refuse_overwriting, write_text
 
 if TYPE_CHECKING:  # `rank` reads sheets, and need not load datasets for that.
     from longspan_qa.judging.answers import Answered
 
+SHEET_VERSION = 1
 KEY_FORMAT = "longfic-sheet-key"
 KEY_VERSION = 1
 KEY_ENDING = ".key.jsonl"
@@ -24,9 +26,7 @@ def write_blind_sheet(questions: Sequence["Answered"], path: Path, seed: int, *,
     if path.suffix.lower() != ".csv":
         raise LongficError(f"The sheet is a CSV file, so {path} must end in .csv.")
     key_path = path.with_name(path.stem + KEY_ENDING)
-    for each in (path, key_path):
-        if each.exists():
-            raise LongficError(f"{each} is there already, and raters' work may depend on it. Move it, or use --out.")
+    refuse_overwriting(path)
     rows, keys = [], []
     for question in questions:
         row, alike = question.row, {}
@@ -43,9 +43,18 @@ def write_blind_sheet(questions: Sequence["Answered"], path: Path, seed: int, *,
             keys.append({"id": item, "question_id": row["id"], "systems": alike[item], "lengths": lengths})
     if not rows:
         raise LongficError("No question has two systems' answers, so there is no pair to rate.")
-    columns = ["item", "book", "question", *["reference"] * reference, "answer A", "answer B", VERDICT_COLUMN, "rater"]
-    write_sheet(path, columns, rows)
-    with open_journal(key_path, {"format": KEY_FORMAT, "version": KEY_VERSION, "signature": {"seed": seed}}) as key:
-        for record in keys:
-            key.add(record)
+    shown = ["book", "question", "reference"] if reference else ["book", "question"]
+    header = {"format": KEY_FORMAT, "version": KEY_VERSION, "signature": {"seed": seed}}
+    key = "".join(json.dumps(record) + "\n" for record in (header, *keys))
+    # The key comes first, so that no sheet is without one. The same key may be left from an attempt that failed.
+    had_key = key_path.is_file()
+    if not (had_key and key_path.read_bytes() == key.encode()):
+        refuse_overwriting(key_path)
+    write_text(key_path, key)
+    try:
+        write_sheet(path, SHEET_VERSION, ["item", *shown, "answer A", "answer B", VERDICT_COLUMN, "rater"], rows)
+    except LongficError:
+        if not had_key:
+            key_path.unlink()
+        raise
     return len(rows), key_path

@@ -1,69 +1,72 @@
 """What a judge prefers other than the better answer: the first, the longer, or its own."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from statistics import fmean
 from typing import Any
 
+import numpy as np
+
 from longfic.stats.agreement import cohen_kappa
 from longfic.stats.intervals import proportion_interval
 from longfic.stats.paired import paired_difference
-from longspan_qa.ranking.verdicts import Item, Verdict, consensus, mirrored
+from longspan_qa.ranking.pool import OUTCOME_NAMES, Pairs, consensus, tally
+from longspan_qa.ranking.verdicts import EMPTY, A, B
 
 Figures = dict[str, Any]
-# Of every judge's verdicts on an item: how many went to `a` and to `b`, with the systems in sorted order.
-Votes = Mapping[Item, Counter[str]]
 
 
-def count_votes(verdicts: Sequence[Verdict]) -> Votes:
-    votes: dict[Item, Counter[str]] = {}
-    for each in verdicts:
-        if each.question and each.verdict in ("a", "b"):
-            votes.setdefault(each.item, Counter())[each.sorted_verdict] += 1
+def count_votes(pairs: Pairs) -> np.ndarray:
+    """For each item, the wins of its first and of its second system in sorted order."""
+    wins = pairs.where(pairs.is_win & (pairs.question > 0))
+    votes = np.zeros((len(pairs.item_questions), 2), np.int32)
+    np.add.at(votes, (wins.item, wins.in_sorted_order(wins.verdict) - A), 1)
     return votes
 
 
-def share(hits: Sequence[bool], questions: Sequence[str]) -> Figures:
+def share(hits: list[bool], questions: list[str]) -> Figures:
     if not hits:
         return {"share": None, "ci_low": None, "ci_high": None, "n": 0}
     low, high = proportion_interval(hits, questions if all(questions) else None)
     return {"share": fmean(hits), "ci_low": low, "ci_high": high, "n": len(hits)}
 
 
-def position_bias(verdicts: Sequence[Verdict]) -> Figures | None:
+def position_bias(pairs: Pairs) -> Figures | None:
     """The share of wins that go to the first answer, on the pairs that were judged in both orders if there are any.
 
     In one order alone, the first may simply be the better.
     """
-    shown = [each for each in verdicts if each.shown and each.verdict]
-    if not shown:
+    shown = pairs.where(pairs.shown & (pairs.verdict != EMPTY))
+    if not len(shown):
         return None
-    orders: dict[tuple[str, Item], tuple[list[Verdict], list[Verdict]]] = {}
-    for each in shown:
-        if each.question:
-            orders.setdefault((each.rater, each.item), ([], []))[each.a > each.b].append(each)
-    both = [sides for sides in orders.values() if all(sides)]
-    counted = [each for sides in both for side in sides for each in side] or shown
-    wins = [each for each in counted if each.verdict in ("a", "b")]
-    figures = share([each.verdict == "a" for each in wins], [each.question for each in wins])
-    if not both:
+    in_both, first, second = _both_orders(shown)
+    counted = shown.is_win & in_both if len(first) else shown.is_win
+    figures = share((shown.verdict[counted] == A).tolist(), shown.questions[shown.question[counted]].tolist())
+    if not len(first):
         return figures | {"both_orders": 0, "consistency": None, "kappa": None}
-    first, second = ([consensus(each.sorted_verdict for each in sides[order]) for sides in both] for order in (0, 1))
-    alike = cohen_kappa(first, second, rounds=0)
-    return figures | {"both_orders": len(both), "consistency": alike.agreement, "kappa": alike.kappa}
+    alike = cohen_kappa(OUTCOME_NAMES[first].tolist(), OUTCOME_NAMES[second].tolist(), rounds=0)
+    return figures | {"both_orders": len(first), "consistency": alike.agreement, "kappa": alike.kappa}
 
 
-def length_bias(verdicts: Sequence[Verdict], votes: Votes) -> Figures | None:
-    return _preference(verdicts, lambda each: each.longer, votes)
+def _both_orders(pairs: Pairs) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Which rows' rater saw the item in both orders, and the verdict in each order for every such rater and item."""
+    keys = pairs.item.astype(np.int64) * len(pairs.judges) + pairs.rater
+    orders = [(pairs.question > 0) & order for order in (pairs.a < pairs.b, pairs.a > pairs.b)]
+    in_both = np.isin(keys, np.intersect1d(keys[orders[0]], keys[orders[1]]), kind="sort")
+    outcomes = pairs.in_sorted_order(pairs.verdict)
+    first, second = (consensus(tally(keys[in_both & order], outcomes[in_both & order])[1]) for order in orders)
+    return in_both, first, second
 
 
-def own_bias(verdicts: Sequence[Verdict], votes: Votes) -> Figures | None:
-    def own_side(each: Verdict) -> str | None:
-        is_a, is_b = (_model(system) == _model(each.judge) for system in (each.a, each.b))
-        return None if is_a == is_b else "a" if is_a else "b"
+def length_bias(pairs: Pairs, votes: np.ndarray) -> Figures | None:
+    return _preference(pairs, pairs.longer, votes)
 
-    return _preference(verdicts, own_side, votes)
+
+def own_bias(pairs: Pairs, judge: str, votes: np.ndarray) -> Figures | None:
+    is_own = np.array([_model(system) == _model(judge) for system in pairs.systems])
+    sides = np.zeros(len(pairs), np.uint8)
+    sides[is_own[pairs.a] & ~is_own[pairs.b]] = A
+    sides[is_own[pairs.b] & ~is_own[pairs.a]] = B
+    return _preference(pairs, sides, votes)
 
 
 @cache
@@ -73,25 +76,25 @@ def _model(name: str) -> str:
     return "".join(filter(str.isalnum, model.rstrip("/").rpartition("/")[2])) or name
 
 
-def _preference(verdicts: Sequence[Verdict], side_of: Callable[[Verdict], str | None], votes: Votes) -> Figures | None:
+def _preference(pairs: Pairs, sides: np.ndarray, votes: np.ndarray) -> Figures | None:
     """The share of one judge's wins that go to a side, and its `excess` over the other judges' on the same pairs.
 
     The share alone is no bias: that side may be the better one.
     """
-    wins = [(each, side) for each in verdicts if each.verdict in ("a", "b") and (side := side_of(each))]
-    if not wins:
+    wins = pairs.is_win & (sides != EMPTY)
+    if not wins.any():
         return None
-    figures = share([each.verdict == side for each, side in wins], [each.question for each, _ in wins])
-    own = count_votes(verdicts)
-    favoured = {each.item: side if each.a < each.b else mirrored(side) for each, side in wins if each.question}
-    shared = [
-        (own[item][side] / own[item].total(), others[side] / others.total(), item[0])
-        for item, side in favoured.items()
-        if (others := votes[item] - own[item])
-    ]
-    if not shared:
+    figures = share((pairs.verdict == sides)[wins].tolist(), pairs.questions[pairs.question[wins]].tolist())
+    # An item's side is that of its last row.
+    items, last = np.unique(pairs.item[wins][::-1], return_index=True)
+    side = pairs.in_sorted_order(sides)[wins][::-1][last] - A
+    own = count_votes(pairs)[items]
+    others = votes[items] - own
+    shared = np.flatnonzero(others.any(1))
+    if not len(shared):
         return figures | {"excess": None, "excess_ci_low": None, "excess_ci_high": None, "excess_n": 0}
-    gap = paired_difference(*zip(*shared, strict=True))
+    own_share, other_share = (each[shared, side[shared]] / each[shared].sum(1) for each in (own, others))
+    gap = paired_difference(own_share, other_share, pairs.questions[pairs.item_questions[items[shared]]])
     return figures | {
         "excess": gap.difference,
         "excess_ci_low": gap.ci_low,

@@ -1,27 +1,28 @@
 """The ranking file: a Bradley-Terry leaderboard, and what is known of its judges."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+import numpy as np
+
 from longfic.errors import LongficError
+from longfic.files.writing import write_text
 from longfic.stats.bradley_terry import bradley_terry
 from longspan_qa.ranking import bias
 from longspan_qa.ranking.agreement import pair_agreement, support_agreement
-from longspan_qa.ranking.verdicts import Mark, Verdict, Verdicts
+from longspan_qa.ranking.pool import OUTCOME_NAMES, Pairs, Pool
+from longspan_qa.ranking.verdicts import EMPTY, NONE, OUTCOMES, TIE, Mark
 
 FORMAT = {"format": "longfic-ranking", "version": 1}
 _UNRANKED = {"ranking": [], "win_probabilities": {}, "n": 0, "n_ties": 0, "n_none": 0, "ci_groups": 0, "rounds": 0}
 
 
-def leaderboard(
-    found: Verdicts, title: str, by: Sequence[str] = (), rounds: int = 1000, seed: int = 0
-) -> dict[str, Any]:
+def leaderboard(found: Pool, title: str, by: Sequence[str] = (), rounds: int = 1000, seed: int = 0) -> dict[str, Any]:
     """`by` names the judges or people whose verdicts make the ranking. The other figures use everyone's."""
-    if not any(each.verdict for each in found.pairs) and all(mark.value is None for mark in found.support):
+    if not found.pairs.verdict.any() and all(mark.value is None for mark in found.support):
         raise LongficError(
             f"None of the {len(found.pairs):,} comparisons has a verdict: they are empty or unparseable."
         )
@@ -38,7 +39,7 @@ def leaderboard(
         "title": title,
         **ranked,
         "seed": seed,
-        "ranked_by": sorted({each.judge for each in counted}),
+        "ranked_by": counted.judges[np.unique(counted.judge)].tolist(),
         "judges": judges,
         "agreement": agreement,
         "people": people,
@@ -58,8 +59,7 @@ def leaderboard(
 def write_ranking(ranking: dict[str, Any], path: Path) -> None:
     if path.exists() and not _is_ranking(path):
         raise LongficError(f"{path} is there already, and is no ranking. Give --out a new file, such as ranking.json.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(ranking, indent=1, allow_nan=False) + "\n", "utf-8")
+    write_text(path, json.dumps(ranking, indent=1, allow_nan=False) + "\n")
 
 
 def _is_ranking(path: Path) -> bool:
@@ -69,9 +69,9 @@ def _is_ranking(path: Path) -> bool:
         return False
 
 
-def _chosen(verdicts: Sequence[Verdict], by: Sequence[str]) -> Sequence[Verdict]:
+def _chosen(pairs: Pairs, by: Sequence[str]) -> Pairs:
     """A judge is named in full, or by any part of its name that fits no other."""
-    known = sorted({name for each in verdicts for name in (each.judge, each.rater) if name})
+    known = [name for name in pairs.judges[np.union1d(pairs.judge, pairs.rater)] if name]
     names = set()
     for typed in by:
         fitting = [name for name in known if name.casefold() == typed.casefold()]
@@ -79,42 +79,47 @@ def _chosen(verdicts: Sequence[Verdict], by: Sequence[str]) -> Sequence[Verdict]
         if len(fitting) != 1:
             raise LongficError(f"--by {typed!r} must name one judge of: {'; '.join((fitting or known)[:20])}.")
         names.add(fitting[0])
-    return [each for each in verdicts if not by or each.judge in names or each.rater in names]
+    is_named = np.array([not by or name in names for name in pairs.judges])
+    return pairs.where(is_named[pairs.judge] | is_named[pairs.rater])
 
 
-def _ranked(verdicts: Sequence[Verdict], rounds: int, seed: int) -> dict[str, Any]:
-    usable = [each for each in verdicts if each.verdict]
-    if all(each.verdict == "none" for each in usable):
+def _ranked(pairs: Pairs, rounds: int, seed: int) -> dict[str, Any]:
+    usable = pairs.where(pairs.verdict != EMPTY)
+    if (usable.verdict == NONE).all():
         warning = "No verdict prefers an answer or calls a tie, so nothing is ranked."
         return _UNRANKED | {"n_none": len(usable), "degenerate_rounds": 0, "warnings": [warning]}
-    _, _, questions, a, b, verdict, *_ = zip(*usable, strict=True)
-    ranked = bradley_terry(a, b, verdict, questions if all(questions) else None, rounds=rounds, seed=seed).to_dict()
-    if not all(questions):
+    unasked = int((usable.question == 0).sum())
+    ranked = bradley_terry(
+        pairs.systems[usable.a].tolist(),
+        pairs.systems[usable.b].tolist(),
+        OUTCOME_NAMES[usable.verdict].tolist(),
+        None if unasked else pairs.questions[usable.question].tolist(),
+        rounds=rounds,
+        seed=seed,
+    ).to_dict()
+    if unasked:
         ranked["warnings"].append(
-            f"{questions.count(''):,} verdicts name no question, so the intervals resample rows and may be too narrow, "
+            f"{unasked:,} verdicts name no question, so the intervals resample rows and may be too narrow, "
             "and those verdicts count for no kappa. Add a column question_id."
         )
-    if lost := sorted({name for each in verdicts for name in (each.a, each.b)} - {*a, *b}):
+    if lost := pairs.systems[np.setdiff1d(np.union1d(pairs.a, pairs.b), np.union1d(usable.a, usable.b))].tolist():
         ranked["warnings"].append(f"Not ranked, because none of their pairs has a verdict: {', '.join(lost)}.")
     return ranked
 
 
-def _judges(verdicts: Sequence[Verdict]) -> Iterator[dict[str, Any]]:
-    by_judge: dict[str, list[Verdict]] = {}
-    for each in verdicts:
-        by_judge.setdefault(each.judge, []).append(each)
-    votes = bias.count_votes(verdicts)
-    for judge, own in sorted(by_judge.items()):
-        counts = Counter(each.verdict for each in own)
+def _judges(pairs: Pairs) -> Iterator[dict[str, Any]]:
+    votes = bias.count_votes(pairs)
+    for code, own in pairs.by(pairs.judge):
+        counts = np.bincount(own.verdict, minlength=len(OUTCOMES)).tolist()
         yield {
-            "judge": judge,
+            "judge": pairs.judges[code],
             "n": len(own),
-            "n_ties": counts["tie"],
-            "n_none": counts["none"],
-            "n_unparseable": counts[None],
+            "n_ties": counts[TIE],
+            "n_none": counts[NONE],
+            "n_unparseable": counts[EMPTY],
             "position": bias.position_bias(own),
             "length": bias.length_bias(own, votes),
-            "own": bias.own_bias(own, votes),
+            "own": bias.own_bias(own, pairs.judges[code], votes),
         }
 
 

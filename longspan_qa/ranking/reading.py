@@ -1,7 +1,6 @@
 """Everything that `rank` is given, as one set of verdicts."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from longfic.errors import LongficError
@@ -10,15 +9,16 @@ from longfic.files.sources import fetch
 from longspan_qa.judging.records import FORMAT, VERSION, verdict_of
 from longspan_qa.judging.sheet import KEY_FORMAT
 from longspan_qa.ranking.own_files import read_own_file
-from longspan_qa.ranking.verdicts import Mark, Verdict, Verdicts, folded, longer_side
+from longspan_qa.ranking.pool import Pool, pooled
+from longspan_qa.ranking.verdicts import Batch, Mark, Verdict, Verdicts, longer_side
 from longspan_qa.sets.sources import sources
 
 # Published human verdicts, by the name that stands for them and their data set in sources.tsv.
 PUBLIC = {"squality": "squality_ratings", "llmfao": "llmfao"}
-_TABLES = (".csv", ".tsv", ".jsonl")
+_TABLES = (".csv", ".tsv", ".jsonl", ".xlsx", ".xls", ".ods")
 
 
-def read_verdicts(places: Sequence[Path], keys: Sequence[Path] = ()) -> Verdicts:
+def read_verdicts(places: Sequence[Path], keys: Sequence[Path] = ()) -> Pool:
     files = list({path.resolve(): path for place in places for path in _files(place)}.values())
     formats = {path: journal_format(path) for path in files}
     keys = [*keys, *(path for path in files if formats[path] == KEY_FORMAT)]
@@ -33,17 +33,19 @@ def read_verdicts(places: Sequence[Path], keys: Sequence[Path] = ()) -> Verdicts
         elif path not in keys:
             name = str(path) if sum(other.stem == path.stem for other in files) > 1 else path.stem
             own = read_own_file(path, name, keys)
-            if not own.pairs:
+            if not any(own.batches):
                 raise LongficError(f"{path} holds no comparison of two systems.")
             found.extend(own)
     if len(configs := sorted({signature["config"] for signature in signatures})) > 1:
         found.warnings.append(f"Verdicts on {' and '.join(configs)} are pooled. Name the files to rank them apart.")
-    return _one_spelling(found)
+    return pooled(found)
 
 
 def _files(place: Path) -> Iterator[Path]:
     if place.is_dir():
-        inside = [path for path in sorted(place.iterdir()) if path.suffix.lower() in _TABLES and path.name[0] != "."]
+        inside = [
+            path for path in sorted(place.iterdir()) if path.suffix.lower() in _TABLES and path.name[0] not in ".~"
+        ]
         if not (verdicts := [path for path in inside if journal_format(path) in (None, FORMAT)]):
             raise LongficError(f"{place} holds no verdicts. `longfic longspan_qa judge` makes some.")
         yield from verdicts
@@ -56,17 +58,18 @@ def _files(place: Path) -> Iterator[Path]:
 
 
 def _judged(path: Path, header: Record, records: Mapping[str, Record], others: Sequence[Record]) -> Verdicts:
-    found = Verdicts()
+    found, pairs = Verdicts(), []
     try:
         judge = _judge_name(header["signature"], others)
         for record in records.values():
             if record["kind"] == "pair":
                 a, b = record["systems"]
                 verdict, longer = verdict_of(record), longer_side(record["lengths"])
-                found.pairs.append(Verdict(judge, "", record["question_id"], a, b, verdict, longer))
+                pairs.append(Verdict(judge, "", record["question_id"], a, b, verdict, longer))
             elif record["kind"] == "support":
                 value = {"supported": 1.0, "unsupported": 0.0, None: None}[verdict_of(record)]
                 found.support.append(Mark(judge, record["question_id"], record["systems"][0], value))
+        found.batches.append(Batch(pairs))
     except (IndexError, KeyError, TypeError, ValueError):
         raise LongficError(f"{path} has a damaged record. Move the file, and judge again.") from None
     begun = [key for key in records if key.startswith("begun-")]
@@ -80,37 +83,3 @@ def _judge_name(signature: Record, others: Sequence[Record]) -> str:
     varying = [key for key, value in signature.items() if any(other.get(key) != value for other in alike)]
     shown = [key for key in varying if key not in ("config", "prompt")] or [key for key in varying if key == "prompt"]
     return ", ".join([f"{signature['model']} @ {signature['context']}", *(f"{key} {signature[key]}" for key in shown)])
-
-
-def _one_spelling(found: Verdicts) -> Verdicts:
-    """GPT-4 and gpt-4 are one system, or one judge, under its commonest spelling."""
-    marks = [*found.support, *found.ratings]
-    systems = _spellings([name for each in found.pairs for name in (each.a, each.b)] + [each.system for each in marks])
-    judges = _spellings([name for each in found.pairs for name in each[:2]] + [each.judge for each in marks])
-    questions = _spellings([each.question for each in found.pairs] + [each.question for each in marks])
-    if all(typed == name for names in (systems, judges, questions) for typed, name in names.items()):
-        return found
-    pairs = [
-        Verdict(
-            judges[each.judge],
-            judges[each.rater],
-            questions[each.question],
-            systems[each.a],
-            systems[each.b],
-            *each[5:],
-        )
-        for each in found.pairs
-    ]
-    support, ratings = (
-        [Mark(judges[each.judge], questions[each.question], systems[each.system], each.value) for each in some]
-        for some in (found.support, found.ratings)
-    )
-    merged = sorted(f"{typed} as {name}" for typed, name in systems.items() if typed != name)
-    warnings = [f"Other spellings of a system were merged: {', '.join(merged)}."] if merged else []
-    return Verdicts(pairs, support, ratings, found.warnings + warnings)
-
-
-def _spellings(names: Iterable[str]) -> dict[str, str]:
-    counts = Counter(names)
-    commonest = {folded(name): name for name in sorted(counts, key=lambda name: (counts[name], -len(name), name))}
-    return {name: commonest[folded(name)] for name in counts}

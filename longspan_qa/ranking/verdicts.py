@@ -1,16 +1,20 @@
-"""Verdicts, wherever they came from."""
+"""Verdicts as they are read, wherever they came from."""
 
 import unicodedata
-from collections import Counter
+from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import count
 from typing import NamedTuple
 
-PEOPLE = "people"
-_MIRRORED = {"a": "b", "b": "a"}
+import numpy as np
 
-# A question and two systems, in sorted order.
-Item = tuple[str, str, str]
+PEOPLE = "people"
+# A verdict's code is its place here.
+OUTCOMES = (None, "a", "b", "tie", "none")
+EMPTY, A, B, TIE, NONE = range(len(OUTCOMES))
 
 
 class Verdict(NamedTuple):
@@ -23,15 +27,6 @@ class Verdict(NamedTuple):
     longer: str | None = None  # a or b
     shown: bool = True  # False if it follows from two ratings, so that no answer was first.
 
-    @property
-    def item(self) -> Item:
-        return (self.question, self.a, self.b) if self.a < self.b else (self.question, self.b, self.a)
-
-    @property
-    def sorted_verdict(self) -> str:
-        """As if the systems had been shown in sorted order."""
-        return self.verdict or "" if self.a < self.b else mirrored(self.verdict or "")
-
 
 class Mark(NamedTuple):
     """On one answer alone: a rating, or 1 for supported and 0 for not."""
@@ -42,9 +37,29 @@ class Mark(NamedTuple):
     value: float | None
 
 
+class Batch:
+    """One file's verdicts as numbers, a few bytes each: an array for each field of `Verdict`."""
+
+    def __init__(self, verdicts: Iterable[Verdict]) -> None:
+        code: dict[str, int] = defaultdict(count().__next__)
+        outcome = {name: place for place, name in enumerate(OUTCOMES)}
+        codes, flags = array("I"), bytearray()
+        for judge, rater, question, a, b, verdict, longer, shown in verdicts:
+            codes.extend((code[judge], code[rater], code[question], code[a], code[b]))
+            flags.extend((outcome[verdict], outcome[longer], shown))
+        self.names = list(code)  # What the codes of judges, raters, questions and systems stand for.
+        narrow = np.asarray(codes).astype(np.min_scalar_type(len(code)))
+        self.columns = dict(
+            zip(Verdict._fields, (*narrow.reshape(-1, 5).T, *np.asarray(flags).reshape(-1, 3).T), strict=True)
+        )
+
+    def __len__(self) -> int:
+        return len(self.columns["verdict"])
+
+
 @dataclass
 class Verdicts:
-    pairs: list[Verdict] = field(default_factory=list)
+    batches: list[Batch] = field(default_factory=list)
     support: list[Mark] = field(default_factory=list)
     ratings: list[Mark] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -54,20 +69,11 @@ class Verdicts:
             getattr(self, name).extend(values)
 
 
+@lru_cache(maxsize=1 << 14)
 def folded(typed: str) -> str:
     """The same for a name or verdict in any letter case or width, with or without a full stop."""
     return unicodedata.normalize("NFKC", typed).casefold().removesuffix(".")
 
 
-def mirrored(verdict: str) -> str:
-    return _MIRRORED.get(verdict, verdict)
-
-
 def longer_side(lengths: Sequence[int]) -> str | None:
     return None if lengths[0] == lengths[1] else "a" if lengths[0] > lengths[1] else "b"
-
-
-def consensus(verdicts: Iterable[str]) -> str:
-    """The commonest, or a tie if none is: a judge that changes sides with the order prefers neither answer."""
-    first, *second = Counter(verdicts).most_common(2)
-    return "tie" if second and second[0][1] == first[1] else first[0]

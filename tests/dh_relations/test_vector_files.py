@@ -7,7 +7,7 @@ from gensim.models.fasttext import save_facebook_model
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dh_relations.vectors.files import read_vectors, write_vectors
+from dh_relations.vectors.files import cached_vectors, read_vectors, write_vectors
 from longfic import LongficError
 
 WORDS = ["the", "Zoë", "1851", "红楼", "no\u00a0break"]
@@ -56,7 +56,7 @@ def test_fasttext_keeps_its_subwords(tmp_path):
 def test_gensims_files_need_consent(tmp_path, whole_model):
     model = Word2Vec(SENTENCES, vector_size=8, epochs=1, workers=1)
     (model if whole_model else model.wv).save(str(tmp_path / "model"), sep_limit=0)
-    with pytest.raises(LongficError, match="allow_pickle=true"):
+    with pytest.raises(LongficError, match="allow_pickle"):
         read_vectors(tmp_path / "model")
     assert_same(read_vectors(tmp_path / "model", allow_pickle=True), model.wv)
 
@@ -83,10 +83,9 @@ def test_no_pickle_is_opened_unasked(tmp_path, protocol):
         (b"", "holds no vectors"),
         (b"a 1.0 2.0\nb 1.0\n", "line 2: expected a word and 2"),
         (b"a 1.0 2.0\nb 1.0 2.0 3.0\n", "line 2"),
-        (b"a 1 2\nb 1 2 3\n", "line 2"),
         (b"2 2\na 1,5 2,5\nb 1 2\n", "line 2"),
         (b"a 1 2\n\nb nan 2\n", "line 3: .* finite"),
-        (b"a 1 2\nZo\xeb 1 2\n", "line 2: the word is not in UTF-8"),
+        (b"a 1 2\n" + b"Zo\xeb 1 2\n" * 11, "11 words .* on line 2. Save it in UTF-8"),
         ("a 1 2\n".encode("utf-16"), "neither UTF-8"),
         (b"3 2\na 1 2\nb 1 2\n", "announces 3 words"),
         (b"3 2\na \x00\x00\x80\x3f\x00\x00", "cut short"),
@@ -103,3 +102,39 @@ def test_what_is_written_is_read_back(keyed, tmp_path):
     write_vectors(keyed(WORDS), tmp_path / "new" / "v.bin")
     assert [path.name for path in (tmp_path / "new").iterdir()] == ["v.bin"]
     assert_same(read_vectors(tmp_path / "new" / "v.bin"), keyed(WORDS))
+
+
+@pytest.mark.parametrize("odd", [b"", b" ", b"\t", b"Zo\xeb", "红".encode()[:2], b"route 66", "é é 7".encode()])
+@pytest.mark.parametrize("header", [b"", b"3 2\n"])
+@pytest.mark.parametrize("place", [0, 2])
+def test_an_odd_word_is_left_out_counted_and_named(tmp_path, caplog, odd, header, place):
+    lines = [b"ferry 1.5 2.5\n", b"mill 3.5 4.5\n"]
+    lines.insert(place, odd + b" 0.5 0.25\n")
+    (tmp_path / "v").write_bytes(header + b"".join(lines))
+    vectors = read_vectors(tmp_path / "v")
+    assert (vectors.index_to_key, vectors.vectors.tolist()) == (["ferry", "mill"], [[1.5, 2.5], [3.5, 4.5]])
+    assert f"1 ({odd.strip().decode(errors='replace')!r} on line {place + 1 + bool(header)})" in caplog.text
+
+
+def test_odd_words_in_a_binary_file_are_named_and_a_shifted_one_is_refused(keyed, tmp_path, caplog):
+    write_vectors(keyed(["ferry", "", "ZoXe"]), tmp_path / "v")
+    (tmp_path / "v").write_bytes((tmp_path / "v").read_bytes().replace(b"ZoXe", b"Zo\xebe"))
+    assert len(read_vectors(tmp_path / "v")) == 3 and "2 ('', 'Zo\ufffde')" in caplog.text
+    write_vectors(keyed(["ferry", "new york", "mill"]), tmp_path / "v")
+    with pytest.raises(LongficError, match="a word with a space"):
+        read_vectors(tmp_path / "v")
+
+
+@pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:-9], lambda data: data[:-9] + bytes(9)])
+def test_a_damaged_cache_is_rebuilt(keyed, tmp_path, damage):
+    path, made = tmp_path / "cache" / "v.bin", []
+
+    def make():
+        made.append(path)
+        return keyed(WORDS)
+
+    for _ in range(2):
+        cached_vectors(path, make)
+    path.write_bytes(damage(path.read_bytes()))
+    assert_same(cached_vectors(path, make), keyed(WORDS))
+    assert len(made) == 2

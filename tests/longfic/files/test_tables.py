@@ -3,12 +3,12 @@ import io
 import json
 import zipfile
 
+import openpyxl
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from longfic.errors import LongficError
-from longfic.files.tables import read_table, write_sheet
+from longfic.files import tables, workbooks
+from longfic.files.tables import TableFile, read_table
 
 REQUIRED = {"id": [], "prediction": ["answer"]}
 OPTIONAL = {"book_id": ["book"]}
@@ -113,36 +113,56 @@ def test_broken_or_ambiguous(read, content, message):
         read(content)
 
 
-def test_a_workbook_and_a_missing_file(read, tmp_path):
-    workbook = io.BytesIO()
-    with zipfile.ZipFile(workbook, "w") as archive:
-        archive.writestr("xl/workbook.xml", "<workbook/>")
-    with pytest.raises(LongficError, match=r"xlsx.*CSV UTF-8"):
-        read(workbook.getvalue())
+def workbook(**sheets):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(saved)
+    return saved.getvalue()
+
+
+def test_a_workbook_gives_what_its_csv_gives(read):
+    rows = [[], [None, "My run"], [None, "ID", "Answer"], [None, 1, "Anna "], [], [None, 2.0, "Tom"], [None, 2.5, None]]
+    records = read(workbook(notes=[["Read me first"]], run=rows))
+    assert records == [(4, CLEAN[0]), (6, CLEAN[1]), (7, {"id": "2.5", "prediction": ""})]
+
+
+def test_a_workbook_that_cannot_be_read_names_the_cause(read, monkeypatch):
+    table = [["id", "prediction"], [1, "Anna"]]
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as file:
+        file.writestr("notes.txt", "no workbook")
+    for content, message in [
+        (workbook(), "is empty"),
+        (workbook(ann=table, bo=table), "each of the sheets 'ann', 'bo'"),
+        (workbook(run=[["id", "guess"]]), "sheet 'run', line 1: no column 'prediction'"),
+        (workbook(run=table)[:900], "as a workbook"),
+        (archive.getvalue(), "as a workbook.*CSV UTF-8"),
+    ]:
+        with pytest.raises(LongficError, match=message):
+            read(content)
+    for limit in ("MAX_CELLS", "MAX_UNPACKED_BYTES"):
+        monkeypatch.setattr(workbooks, limit, 3)
+        with pytest.raises(LongficError, match="over the limit of 3"):
+            read(workbook(run=table))
+
+
+def test_a_missing_file(tmp_path):
     with pytest.raises(LongficError, match="Cannot read"):
         read_table(tmp_path / "absent.csv", REQUIRED)
 
 
-def test_text_in_a_sheet_is_no_formula(tmp_path):
-    texts = ["=1+1", "+1", "-- so", "@A1", " \t=1", "\n=1", "＝1", "'=1"]
-    path = tmp_path / "new" / "sheet.csv"
-    write_sheet(path, ["id", "=text"], [*enumerate(texts), {"id": -1, "=text": "'Tis é"}, {"id": -0.5}])
-    assert path.read_bytes().startswith(b"\xef\xbb\xbf")
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        rows = list(csv.reader(file))
-    assert [row[1] for row in rows[:-2]] == [f"'{text}" for text in ["=text", *texts]]
-    assert rows[-2:] == [["-1", "'Tis é"], ["-0.5", ""]]
-
-
-@pytest.mark.parametrize(("row", "message"), [(["a", "b"], "2 cells for 1 columns"), (["x" * 40_000], "32,767")])
-def test_rows_that_excel_would_garble_are_refused(tmp_path, row, message):
-    with pytest.raises(LongficError, match=message):
-        write_sheet(tmp_path / "sheet.csv", ["text"], [row])
-    assert not list(tmp_path.iterdir())
-
-
-@given(st.lists(st.text("ab ,;|\t\n\"'=-@{[")))
-def test_a_sheet_reads_back(tmp_path_factory, texts):
-    path = tmp_path_factory.getbasetemp() / "round-trip.csv"
-    write_sheet(path, ["id", "prediction"], enumerate(texts))
-    assert [record.values["prediction"] for record in read_table(path, REQUIRED)] == [text.strip() for text in texts]
+@pytest.mark.parametrize("layout", ["csv", "jsonl"])
+def test_a_large_file_read_in_blocks_gives_the_same_records(tmp_path, monkeypatch, layout):
+    rows = [{"id": str(number), "prediction": "Zoë\nMarsh"} for number in range(50)]
+    lines = map(json.dumps, rows) if layout == "jsonl" else ["id,answer", *(f'{n},"Zoë\nMarsh"' for n in range(50))]
+    path = tmp_path / "large"
+    path.write_text("\n".join(lines), "utf-8-sig", newline="\r\n")
+    whole = read_table(path, REQUIRED)
+    monkeypatch.setattr(tables, "MAX_BYTES", 100)
+    monkeypatch.setattr(tables, "_BLOCK_CHARACTERS", 23)
+    assert list(TableFile(path, 10_000).records(REQUIRED)) == whole and [each.values for each in whole] == rows
+    with pytest.raises(LongficError, match="over the limit of 200"):
+        TableFile(path, 200)

@@ -61,7 +61,7 @@ def test_sheets_come_back_sorted_resaved_and_part_filled(rows, verb):
 
 def test_faults_are_named(rows, verb):
     assert "has a verdict" in verb("rank", "sheet.csv").error()
-    assert "is there already" in verb("sheet").error()
+    assert "may hold somebody's work" in verb("sheet").error()
     assert "'maybe' is no verdict" in verb("rank", save("a.csv", [rows[0] | {VERDICT: "maybe"}])).error()
     assert "on line 2 too" in verb("rank", save("a.csv", rated(rows[:1]) * 2)).error()
     Path("sheet.key.jsonl").rename("kept.jsonl")

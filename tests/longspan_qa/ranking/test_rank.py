@@ -55,7 +55,7 @@ def test_systems_called_a_and_b_are_read_as_sides_with_a_warning(rank, table):
         (HEADER, [(1, "x", "y", "")], "has a verdict"),
         ("system_a,system_b,who", [("x", "y", "a")], "no column 'verdict'"),
         ("question,system,rating", [(1, "x", "good")], "'good' is not a number"),
-        ("question,system,rating", [(1, "x", "1,500")], "'1,500' is not a number"),
+        ("question,system,rating", [(1, "x", "1,500")], "'1,500' may be 1.500 or 1500"),
         ("question,system,rating", [(1, "x", 1), (1, "x", 2)], "on line 2 too"),
         ("system,rating", [("x", 1)], "needs its system and its question_id"),
         ("question,system,rating", [(1, "x", 1), ("total",)], "line 3: the header has 3 cells"),
