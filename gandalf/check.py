@@ -2,30 +2,56 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
 
-from gandalf.descriptions import LEVELS, Description, describe, names_in
-from gandalf.evidence import find_evidence
-from longfic.books.characters.casts import SLOT, Cast, Character, Fact
+from gandalf.descriptions import LEVELS, Description, describe, is_bare, names_in, passages, stated
+from gandalf.evidence import Evidence
+from longfic.books.characters.casts import SLOT, Cast, Character, Fact, read_cast
+from longfic.books.characters.wordnet import ordinary_words
 from longfic.books.passages.cues import MAX_CUE_WORDS, explain_miss, occurrences
+from longfic.books.selection import Chosen
+from longfic.errors import LongficError
 
 CHOICES = 10
 
 
-def check_cast(cast: Cast, text: str, ordinary_words: Collection[str] = ()) -> list[str]:
+@dataclass(frozen=True)
+class Review:
+    """A cast checked against its book."""
+
+    descriptions: int
+    problems: list[str]
+    remarks: list[str]  # What is allowed, but gives fewer questions.
+    shown: list[str]  # Each description, and each fact's passage.
+
+
+def review(book: Chosen, *, show: bool = False) -> Review:
+    if book.cast is None:
+        raise LongficError(f"Book {book.id} has no cast. `longfic cast {book.file or book.id}` drafts one.")
+    evidence = Evidence(read_cast(book.cast), book.read().text)
+    descriptions = describe(evidence)
+    problems = [f"{book.cast}: {each}" for each in check_cast(evidence, ordinary_words() or ())]
+    remarks = [f"{book.cast}: {each}" for level, each in thin_levels(descriptions).items() if level > 2]
+    return Review(len(descriptions), problems, remarks, list(_shown(descriptions, evidence)) if show else [])
+
+
+def check_cast(evidence: Evidence, ordinary: Collection[str] = ()) -> list[str]:
     """One line for each problem."""
+    cast, text = evidence.cast, evidence.text
     return [
         *fatal_problems(cast),
-        *thin_levels(cast).values(),
-        *_evidence(cast, text),
+        *(reason for level, reason in thin_levels(stated(cast)).items() if level <= 2),
+        *missing_evidence(evidence),
+        *_cues(cast),
         *_names(cast, text),
-        *_ambiguous(cast, text, ordinary_words),
+        *_ambiguous(cast, text, ordinary),
     ]
 
 
-def thin_levels(cast: Cast) -> dict[int, str]:
+def thin_levels(descriptions: Iterable[Description]) -> dict[int, str]:
     """The levels that have too few characters for a question, each with the reason."""
-    subjects = Counter(level for level, _ in {(each.level, each.subject.id) for each in describe(cast)})
+    subjects = Counter(level for level, _ in {(each.level, each.subject.id) for each in descriptions})
     return {
         level: f"level {level}: {subjects[level]} characters have a description, and {CHOICES} choices need {CHOICES}"
         for level in LEVELS
@@ -33,14 +59,15 @@ def thin_levels(cast: Cast) -> dict[int, str]:
     }
 
 
-def asked_descriptions(cast: Cast) -> list[Description]:
-    thin = thin_levels(cast)
-    return [each for each in describe(cast) if each.level not in thin]
+def asked_descriptions(evidence: Evidence) -> list[Description]:
+    descriptions = describe(evidence)
+    thin = thin_levels(descriptions)
+    return [each for each in descriptions if each.level not in thin]
 
 
 def fatal_problems(cast: Cast) -> Iterator[str]:
     """Problems that would make a question wrong, found without the book."""
-    descriptions = describe(cast)
+    descriptions = stated(cast)
     yield from _repeats(cast, descriptions)
     for description in descriptions:
         if names := names_in(description.text, description.subject):
@@ -54,6 +81,21 @@ def fatal_problems(cast: Cast) -> Iterator[str]:
             )
 
 
+def missing_evidence(evidence: Evidence) -> Iterator[str]:
+    for character in evidence.cast.characters.values():
+        for fact in character.facts:
+            if evidence.passage(character, fact) is None:
+                yield f"{character.id}: no evidence for {fact.text!r}: {explain_miss(evidence.text, fact.cues)}"
+
+
+def _shown(descriptions: Iterable[Description], evidence: Evidence) -> Iterator[str]:
+    text = evidence.text
+    for description in descriptions:
+        yield f"{description.subject.name}, level {description.level}: {description.text}"
+        for start, end in passages(description, evidence) if description.level <= 2 else ():
+            yield f"    [{start / len(text):.0%}] {' '.join(text[start:end].split())}"
+
+
 def _repeats(cast: Cast, descriptions: list[Description]) -> Iterator[str]:
     people = cast.characters.values()
     owners = Counter(form for each in people for form in {each.name, each.short, *each.aliases})
@@ -63,26 +105,27 @@ def _repeats(cast: Cast, descriptions: list[Description]) -> Iterator[str]:
 
 
 def wording_problems(cast: Cast, subject: Character, fact: Fact) -> Iterator[str]:
-    bare = SLOT.sub("", fact.text)
+    words = SLOT.sub("", fact.text)
     if fact in subject.level_1 and fact.slots:
         yield "has a slot, but level 1 stands alone"
     if fact in subject.level_2 and not fact.slots:
         yield "has no {slot}, but level 2 refers to another character"
-    if "{" in bare or "}" in bare:
+    if fact.bare and not is_bare(fact):
+        yield 'is marked bare, so it must be as short as "the employer of {slot}" or "the person who marries {slot}"'
+    if "{" in words or "}" in words:
         yield "has a brace that belongs to no slot"
     if not re.match(r"(the|an?) ", fact.text) or fact.text.endswith((".", "!", "?")):
         yield "must be a phrase that fits into another: start with `the`, `a` or `an`, and end without a full stop"
     others = (other for other in cast.characters.values() if other is not subject)
-    if names := sorted({name for other in others for name in names_in(bare, other)}):
+    if names := sorted({name for other in others for name in names_in(words, other)}):
         yield f"names {', '.join(names)} outside a slot"
 
 
-def _evidence(cast: Cast, text: str) -> Iterator[str]:
-    for (character_id, fact), passage in find_evidence(cast, text).items():
-        if passage is None:
-            yield f"{character_id}: no evidence for {fact.text!r}: {explain_miss(text, fact.cues)}"
-        if len(set(fact.cues)) < 2 or any(len(cue.split()) > MAX_CUE_WORDS for cue in fact.cues):
-            yield f"{character_id}: {fact.text!r} needs two or more cues of at most {MAX_CUE_WORDS} words each"
+def _cues(cast: Cast) -> Iterator[str]:
+    for character in cast.characters.values():
+        for fact in character.facts:
+            if len(set(fact.cues)) < 2 or any(len(cue.split()) > MAX_CUE_WORDS for cue in fact.cues):
+                yield f"{character.id}: {fact.text!r} needs two or more cues of at most {MAX_CUE_WORDS} words each"
 
 
 def _names(cast: Cast, text: str) -> Iterator[str]:
@@ -102,11 +145,11 @@ def _names(cast: Cast, text: str) -> Iterator[str]:
     )
 
 
-def _ambiguous(cast: Cast, text: str, ordinary_words: Collection[str]) -> Iterator[str]:
+def _ambiguous(cast: Cast, text: str, ordinary: Collection[str]) -> Iterator[str]:
     terms = {term for character in cast.characters.values() for term in character.terms}
     for term in sorted(terms - set(cast.unambiguous)):
         uses = len(occurrences(text, [term.lower()], match_case=True))
-        known = term.lower() in ordinary_words
+        known = term.lower() in ordinary
         if uses or known:
             yield (
                 f"the term {term!r} is an ordinary word too ({'in WordNet, and ' if known else ''}{uses} times in the "

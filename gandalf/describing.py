@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from gandalf.check import wording_problems
-from gandalf.descriptions import describe, names_in
+from gandalf.descriptions import names_in, stated
 from longfic.books.book import Span
 from longfic.books.characters.casts import Cast, Character, Fact
 from longfic.books.passages.cues import WORD_END, WORD_START, find_passage, phrase_pattern
@@ -120,7 +120,7 @@ def _fault(cast: Cast, subject: Character, fact: Fact) -> str:
         return "name cannot be replaced"
     if "ferryman who loses" in fact.text or "cousin who lends a horse" in fact.text:
         return "copies the example"
-    descriptions = describe(cast)
+    descriptions = stated(cast)
     if any(names_in(each.text, subject) for each in descriptions if each.subject.id == subject.id):
         return "names its subject"
     if any(wording_problems(cast, subject, fact)):

@@ -1,16 +1,29 @@
 """Descriptions at the paper's four levels of referential complexity (section 3.2), composed from a cast's facts."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from gandalf.evidence import Evidence
+from longfic.books.book import Span
 from longfic.books.characters.casts import SLOT, Cast, Character, Fact, proper_words
 from longfic.books.passages.cues import contains
 
 LEVELS = (1, 2, 3, 4)
+# At levels 3 and 4, the two passages lie at least this share of the book apart,
+MIN_GAP = 0.1
+# and the answer is not named within so many characters of the inner one. In a short story, a fiftieth of its length.
+NEAR = 2000
+_WORD = r"[^\W\d_]+(?:[-'’][^\W\d_]+)*"
+_BARE_FORM = re.compile(rf"the (?:(?:{_WORD} ){{1,2}}(?:of|to)|{_WORD} who(?: {_WORD}){{1,5}}) {SLOT.pattern}")
+# After "the person who marries the person who…", such a clause could belong to either.
+_LOOSE_CLAUSE = re.compile(r",| (?:and|but|after|before|while|when|until|because|since|so that|without|despite) ")
 
 
 @dataclass(frozen=True)
 class Description:
+    """A phrase that fits one character."""
+
     key: str  # Unique within a book, and unchanged when other facts are added.
     subject: Character
     level: int
@@ -29,28 +42,72 @@ def names_in(text: str, character: Character) -> list[str]:
     return sorted(form for form in forms if (form in text or form.upper() in text) and contains(text, form))
 
 
-def describe(cast: Cast) -> list[Description]:
-    return [description for character in cast.characters.values() for description in _describe(cast, character)]
+def stated(cast: Cast) -> list[Description]:
+    """Levels 1 and 2: the cast's own facts."""
+    return [each for subject in cast.characters.values() for each in _stated(cast, subject)]
 
 
-def _describe(cast: Cast, subject: Character) -> Iterator[Description]:
-    for fact in subject.level_1[:1]:
-        yield Description(f"{subject.id}-1", subject, 1, fact.text, ((subject, fact),))
+def describe(evidence: Evidence) -> list[Description]:
+    """All four levels, character by character."""
+    cast = evidence.cast
+    return [
+        each
+        for subject in cast.characters.values()
+        for each in (*_stated(cast, subject), *_composed(evidence, subject))
+    ]
+
+
+def _stated(cast: Cast, subject: Character) -> Iterator[Description]:
+    for number, fact in enumerate(subject.level_1):
+        yield Description(
+            f"{subject.id}-1{_letter(number) if number else ''}", subject, 1, fact.text, ((subject, fact),)
+        )
     for number, fact in enumerate(subject.level_2):
-        letter = _letter(number)
-        yield Description(f"{subject.id}-2{letter}", subject, 2, _named(cast, fact.text), ((subject, fact),))
-        # Only a closing slot is expanded: English nests a relative clause well at the end of a phrase, not inside it.
-        if not (fact.slots and fact.text.endswith(f"{{{fact.slots[-1]}}}")):
+        yield Description(f"{subject.id}-2{_letter(number)}", subject, 2, _named(cast, fact.text), ((subject, fact),))
+
+
+def _composed(evidence: Evidence, subject: Character) -> Iterator[Description]:
+    """Levels 3 and 4: a bare relation, with a description of its object in the place of the object's name."""
+    cast = evidence.cast
+    for number, relation in enumerate(subject.level_2):
+        if not (is_bare(relation) and (outer := evidence.whole_passage(subject, relation))):
             continue
-        other = cast.characters[fact.slots[-1]]
-        opening = _named(cast, fact.text.rpartition("{")[0])
-        inner = [(3, "", each) for each in other.level_1[:1]]
-        inner += [(4, _letter(index), each) for index, each in enumerate(other.level_2) if subject.id not in each.slots]
-        for level, suffix, inner_fact in inner:
-            text = opening + _named(cast, inner_fact.text)
-            if not names_in(text, subject):
-                key = f"{subject.id}-{level}{letter}{suffix}"
-                yield Description(key, subject, level, text, ((subject, fact), (other, inner_fact)))
+        other, opening = cast.characters[relation.slots[0]], relation.text.rpartition("{")[0]
+        # A level 3 key ends in the event's number from the second on, and a level 4 key in the relation's letter.
+        inner = [
+            (3, str(at + 1) if at else "", fact, evidence.passage(other, fact)) for at, fact in enumerate(other.level_1)
+        ]
+        inner += [
+            (4, _letter(at), fact, evidence.whole_passage(other, fact))
+            for at, fact in enumerate(other.level_2)
+            if is_bare(fact) and subject.id not in fact.slots
+        ]
+        for level, suffix, fact, passage in inner:
+            text = opening + _named(cast, fact.text)
+            has_two_parses = " who " in opening and _LOOSE_CLAUSE.search(fact.text)
+            if (
+                passage
+                and _takes_two_steps(evidence, subject, outer, passage)
+                and not (has_two_parses or names_in(text, subject))
+            ):
+                key = f"{subject.id}-{level}{_letter(number)}{suffix}"
+                yield Description(key, subject, level, text, ((subject, relation), (other, fact)))
+
+
+def is_bare(fact: Fact) -> bool:
+    """Whether it is marked as a bare relation, and is short enough to be one."""
+    return bool(fact.bare and _BARE_FORM.fullmatch(fact.text))
+
+
+def _takes_two_steps(evidence: Evidence, answer: Character, outer: Span, inner: Span) -> bool:
+    size = len(evidence.text)
+    is_far = max(outer.start - inner.end, inner.start - outer.end) >= MIN_GAP * size
+    return is_far and not evidence.is_named_near(answer, inner, min(NEAR, size // 50))
+
+
+def passages(description: Description, evidence: Evidence) -> list[Span]:
+    """The passage of each fact that it rests on, if it has one."""
+    return [span for who, fact in description.support if (span := evidence.passage(who, fact))]
 
 
 def _named(cast: Cast, text: str) -> str:

@@ -1,20 +1,35 @@
 """The passage that shows each fact of a cast."""
 
+from bisect import bisect_left
+from functools import cache
+
 from longfic.books.book import Span
 from longfic.books.characters.casts import Cast, Character, Fact
 from longfic.books.passages.cues import find_passage
 
 
-def find_evidence(cast: Cast, text: str) -> dict[tuple[str, Fact], Span | None]:
-    """By character id and fact."""
-    evidence = {}
-    for character in cast.characters.values():
-        mentions = named_at(cast, character, text) if character.facts else None
-        for fact in character.facts:
-            evidence[character.id, fact] = find_passage(text, fact.cues, mentions)
-    return evidence
+class Evidence:
+    """One book's passages, each found when it is first asked for."""
 
+    def __init__(self, cast: Cast, text: str) -> None:
+        self.cast, self.text = cast, text
+        self.mentions = cache(lambda key: cast.mentions(cast.characters[key], text))
+        self._find = cache(lambda cues, *keys: find_passage(text, cues, *map(self.mentions, keys)))
 
-def named_at(cast: Cast, character: Character, text: str) -> list[Span] | None:
-    """A passage must name the character, unless that is a narrator who says `I`."""
-    return None if character.narrator else cast.mentions(character, text)
+    def passage(self, subject: Character, fact: Fact) -> Span | None:
+        """Where the cues meet and the subject is named: if possible, with the characters in the fact's slots."""
+        return self.whole_passage(subject, fact) or self._find(fact.cues, *self._to_name([subject.id]))
+
+    def whole_passage(self, subject: Character, fact: Fact) -> Span | None:
+        """Where the cues meet, and the subject and the characters in the slots are all named."""
+        return self._find(fact.cues, *self._to_name([subject.id, *fact.slots]))
+
+    def is_named_near(self, character: Character, span: Span, reach: int) -> bool:
+        """A narrator is on every page."""
+        mentions = self.mentions(character.id)
+        first = bisect_left(mentions, (span.start - reach,))
+        return character.narrator or (first < len(mentions) and mentions[first].start < span.end + reach)
+
+    def _to_name(self, keys: list[str]) -> list[str]:
+        """A narrator says "I", and need not be named."""
+        return [key for key in keys if not self.cast.characters[key].narrator]

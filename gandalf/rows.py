@@ -1,71 +1,121 @@
-"""One book's rows, for every config."""
+"""One book's rows for the paper's four configs, and its text."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 
-from gandalf.check import asked_descriptions, fatal_problems
-from gandalf.evidence import find_evidence
-from gandalf.questions import Question, description_to_name, name_to_description
-from longfic.books.book import Span
-from longfic.books.characters.casts import Cast, Fact, read_cast
-from longfic.books.passages.cues import explain_miss
+from gandalf.check import asked_descriptions, fatal_problems, missing_evidence, thin_levels
+from gandalf.descriptions import describe, passages
+from gandalf.evidence import Evidence
+from gandalf.questions import description_to_name, name_to_description
+from longfic.books.book import Book, Span
+from longfic.books.catalog import catalog
+from longfic.books.characters.casts import read_cast
 from longfic.books.renaming.renamed import rename_book
 from longfic.books.renaming.survivors import survivors
 from longfic.books.selection import Chosen
+from longfic.data.builder import NoRows
 from longfic.data.parts import Row, Tables
 from longfic.errors import LongficError
+from longfic.models.tokens import EstimatedTokens
+from longfic.progress import note
 
-Evidence = Mapping[tuple[str, Fact], Span]
+# The seed, the value of the option `gender`, and the user's list of names.
+Renaming = tuple[int, str, Path | None]
 
 
-def book_tables(chosen: Chosen, path: Path, seed: int, gender: str, names: Path | None, negate: bool) -> Tables:
-    cast, book = read_cast(path), chosen.read()
-    evidence = _checked_evidence(path, cast, book.text)
-    descriptions = asked_descriptions(cast)
-    renamed = rename_book(book, cast, seed, gender, names)
-    moved = {key: renamed.move(span) for key, span in evidence.items()}
-    pairs = [{"old": old, "new": new} for old, new in renamed.table.items()]
-    left = [{"name": name, "count": count} for name, count in survivors(cast, renamed.text).items()]
-    tables: dict[tuple[str, str], list[Row]] = {
-        ("books", "test"): [{"book_id": book.id, "title": book.title, "text": book.text}],
-        ("books-Rep", "test"): [
-            {
-                "book_id": book.id,
-                "title": renamed.title,
-                "text": renamed.text,
-                "renaming": pairs,
-                "survivors": left,
-            }
-        ],
+def text_tables(chosen: Chosen, split: str) -> Tables:
+    book = chosen.read()
+    return {("books", split): [{"book_id": book.id, "title": book.title, "text": book.text}]}
+
+
+def plain_tables(chosen: Chosen, split: str, negate: bool) -> Tables:
+    book, evidence = open_book(chosen)
+    about = book_columns(chosen, evidence, "books", book.text)
+    return _question_tables("", split, about, evidence, negate, str, lambda span: span)
+
+
+def renamed_text_tables(chosen: Chosen, split: str, renaming: Renaming) -> Tables:
+    cast = read_cast(cast_of(chosen))
+    renamed = rename_book(chosen.read(), cast, *renaming)
+    row = {
+        "book_id": chosen.id,
+        "title": renamed.title,
+        "text": renamed.text,
+        "renaming": [{"old": old, "new": new} for old, new in renamed.table.items()],
+        "survivors": [{"name": name, "count": count} for name, count in survivors(cast, renamed.text).items()],
     }
-    for config, ask in (("Name2Desc", name_to_description), ("Desc2Name", description_to_name)):
-        for question in ask(book.id, descriptions, negate=negate):
-            for suffix, words, passages in (("", str, evidence), ("-Rep", renamed.label, moved)):
-                row = _row(book.id, cast, question, words, passages)
-                for split in ("test", f"level_{row['level']}"):
-                    tables.setdefault((config + suffix, split), []).append(row)
-    return tables
+    return {("books-Rep", split): [row]}
 
 
-def _checked_evidence(path: Path, cast: Cast, text: str) -> Evidence:
-    found = find_evidence(cast, text)
-    problems = list(fatal_problems(cast))
-    problems += [f"{who}: {explain_miss(text, fact.cues)}" for (who, fact), span in found.items() if span is None]
-    if problems:
+def renamed_tables(chosen: Chosen, split: str, renaming: Renaming, negate: bool) -> Tables:
+    book, evidence = open_book(chosen)
+    renamed = rename_book(book, evidence.cast, *renaming)
+    about = book_columns(chosen, evidence, "books-Rep", renamed.text)
+    return _question_tables("-Rep", split, about, evidence, negate, renamed.label, renamed.move)
+
+
+def cast_of(book: Chosen) -> Path:
+    if book.cast is None:
+        raise NoRows(
+            f"Book {book.id} has no cast. `longfic cast {book.file or book.id}` drafts one: "
+            "save and edit it, and give that file as the book."
+        )
+    return book.cast
+
+
+def open_book(chosen: Chosen) -> tuple[Book, Evidence]:
+    """The book and its cast's evidence. A cast that would give a wrong question is refused."""
+    book = chosen.read()
+    evidence = Evidence(read_cast(cast_of(chosen)), book.text)
+    if problems := [*fatal_problems(evidence.cast), *missing_evidence(evidence)]:
         more = f" `longfic gandalf check` lists {len(problems) - 1} more." if problems[1:] else ""
-        raise LongficError(f"{path}: {problems[0]}.{more}")
-    return {key: span for key, span in found.items() if span}
+        raise LongficError(f"{chosen.cast}: {problems[0]}.{more}")
+    return book, evidence
 
 
-def _row(book_id: str, cast: Cast, question: Question, words: Callable[[str], str], evidence: Evidence) -> Row:
-    passages = (evidence[character.id, fact] for character, fact in question.description.support)
+def book_columns(chosen: Chosen, evidence: Evidence, texts: str, text: str) -> Row:
+    """The columns that all of a book's questions share."""
     return {
-        "id": question.id,
-        "book_id": book_id,
-        "level": question.description.level,
-        "question": words(question.question),
-        "choices": [words(choice) for choice in question.choices],
-        "label": question.label,
-        "evidence": [passage._asdict() for passage in passages],
-        "label_source": cast.label_source,
+        "book_id": chosen.id,
+        "label_source": evidence.cast.label_source,
+        "well_known": chosen.file is None and chosen.id in catalog() and catalog()[chosen.id].well_known,
+        "book_tokens": EstimatedTokens().count(text),
+        "texts": texts,
     }
+
+
+def by_split(config: str, split: str, rows: list[Row]) -> dict[tuple[str, str], list[Row]]:
+    """The rows in their book's split, and those of `test` in their level's split as well."""
+    levels = sorted({row["level"] for row in rows}) if split == "test" else ()
+    by_level = {(config, f"level_{level}"): [row for row in rows if row["level"] == level] for level in levels}
+    return {(config, split): rows, **by_level}
+
+
+def _question_tables(
+    suffix: str,
+    split: str,
+    about: Row,
+    evidence: Evidence,
+    negate: bool,
+    label: Callable[[str], str],
+    move: Callable[[Span], Span],
+) -> Tables:
+    descriptions = asked_descriptions(evidence)
+    if about["book_id"] not in catalog() and (thin := thin_levels(describe(evidence))):
+        note(f"Book {about['book_id']} gives no questions at {'; '.join(thin.values())}.")
+    tables: dict[tuple[str, str], list[Row]] = {}
+    for config, ask in (("Name2Desc", name_to_description), ("Desc2Name", description_to_name)):
+        rows = [
+            {
+                "id": question.id,
+                "level": question.description.level,
+                "question": label(question.question),
+                "choices": [label(choice) for choice in question.choices],
+                "label": question.label,
+                "evidence": [move(span)._asdict() for span in passages(question.description, evidence)],
+                **about,
+            }
+            for question in ask(about["book_id"], descriptions, negate=negate)
+        ]
+        tables |= by_split(config + suffix, split, rows)
+    return tables

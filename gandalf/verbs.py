@@ -27,7 +27,7 @@ def check(
     """Verify all that a program can about casts."""
     from functools import partial
 
-    from gandalf.review import review
+    from gandalf.check import review
     from longfic.books.catalog import CASTS
     from longfic.books.characters.wordnet import HOW_TO_GET, ordinary_words
     from longfic.books.selection import select
@@ -40,7 +40,7 @@ def check(
     problems = descriptions = 0
     with workers(jobs), progress("Checking", len(books), unit="book") as advance:
         for _, found in spread(partial(review, show=show), books):
-            for line in (*found.shown, *found.problems):
+            for line in (*found.shown, *found.problems, *found.remarks):
                 print(line)
             problems, descriptions = problems + len(found.problems), descriptions + found.descriptions
             advance(1)

@@ -81,8 +81,9 @@ class Builder(datasets.GeneratorBasedBuilder):
 
     def rows(self, split: str) -> Iterator[Row]:
         split = pick(f"{self.config_name} split", split, self.spec.splits)
-        prepare(self._parts, f"Building {self.NAME}")
-        for part in self._parts:
+        parts = [part for part in self._parts if not part.splits or split in part.splits]
+        prepare(parts, f"Building {self.NAME}")
+        for part in parts:
             yield from part.rows(self.config_name, split)
 
     def dataset(self, split: str | None = None) -> Any:

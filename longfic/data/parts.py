@@ -32,6 +32,7 @@ class Part:
     make: Callable[..., Tables]
     arguments: tuple[object, ...]
     book_id: str | None = None  # If its rows are one known book's. That book's text is then built only when read.
+    splits: tuple[str, ...] = ()  # If it is known which splits its rows can be in. Other splits then do not build it.
 
     @cached_property
     def key(self) -> str:

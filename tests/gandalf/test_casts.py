@@ -1,10 +1,10 @@
 """The shipped casts, and the rows that they give."""
 
 import pytest
+from gandalf.review import review
 
 from gandalf.builder import Gandalf
 from gandalf.descriptions import describe
-from gandalf.review import review
 from longfic.books.catalog import CASTS
 from longfic.books.characters.casts import read_cast
 from longfic.books.selection import select

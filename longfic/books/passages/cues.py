@@ -59,20 +59,24 @@ def meetings(text: str, cues: Sequence[str]) -> list[Span]:
     return sorted(clusters, key=lambda span: (span.end - span.start, span.start))
 
 
-def find_passage(text: str, cues: Sequence[str], mentions: Sequence[Span] | None = None) -> Span | None:
+def find_passage(text: str, cues: Sequence[str], *named: Sequence[Span]) -> Span | None:
     """The passage where the cues lie closest together, the earliest of equals.
 
-    With `mentions`, which are in order, the passage must take in one of them too.
+    Each of `named` is someone's mentions, in order, and the passage must take in one of them too.
     """
     for cluster in meetings(text, cues):
-        if mentions is None:
-            return _widen(text, cluster)
-        at = bisect_left(mentions, cluster)
-        named = [_cover([cluster, mention]) for mention in mentions[max(at - 1, 0) : at + 1]]
-        nearest = min(named, key=lambda span: span.end - span.start, default=None)
-        if nearest and (nearest.end - nearest.start) - (cluster.end - cluster.start) <= REACH:
-            return _widen(text, nearest)
+        nearest = [_nearest(cluster, mentions) for mentions in named]
+        if all(nearest):
+            return _widen(text, _cover([cluster, *filter(None, nearest)]))
     return None
+
+
+def _nearest(cluster: Span, mentions: Sequence[Span]) -> Span | None:
+    """The cluster with its nearest mention, if one is within reach."""
+    at = bisect_left(mentions, cluster)
+    covers = [_cover([cluster, mention]) for mention in mentions[max(at - 1, 0) : at + 1]]
+    nearest = min(covers, key=lambda span: span.end - span.start, default=None)
+    return nearest if nearest and (nearest.end - nearest.start) - (cluster.end - cluster.start) <= REACH else None
 
 
 def explain_miss(text: str, cues: Sequence[str]) -> str:
