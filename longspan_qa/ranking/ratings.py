@@ -142,6 +142,12 @@ def _compared(rated: Iterable[tuple[tuple[str, str], Mark, int]]) -> Verdicts:
     for rater, mark, length in rated:
         marks.append(mark)
         together.setdefault(tuple(map(folded, (*rater, mark.question))), []).append((rater, mark, length))
+    if alone := [group[0] for group in together.values() if len(group) == 1 and group[0][1].value is not None]:
+        (judge, person), mark, _ = alone[0]
+        note(
+            f"{len(alone):,} ratings give no verdict, since their rater rated no other system on that question. "
+            f"The first is by {person or judge!r}, of {mark.system!r} on {mark.question!r}."
+        )
 
     def verdicts() -> Iterator[Verdict]:
         for group in together.values():

@@ -120,3 +120,8 @@ def test_three_decimals_after_a_comma(rank, separator, ratings, means):
 def test_an_unclear_table_is_refused(rank, content, message):
     with pytest.raises(LongficError, match=message):
         rank(content)
+
+
+def test_a_rating_that_a_mistyped_name_leaves_alone_is_named(rank, caplog):
+    assert rank(LONG.replace("Ann", "*Ann*", 1))["n"] == 2
+    assert "2 ratings give no verdict" in caplog.text and "'*Ann*', of 'alpha' on 'q1'" in caplog.text
