@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import field_validator
 
@@ -112,8 +112,10 @@ class _CharacterTable(Table):
     level_2: Several[_FactTable] = ()
 
     def character(self, key: str) -> Character:
-        facts = {level: tuple(Fact(**dict(each)) for each in getattr(self, level)) for level in ("level_1", "level_2")}
-        return Character(key, **dict(self) | facts | {"short": self.short or self.name})
+        values: dict[str, Any] = dict(self) | {"short": self.short or self.name}
+        for level in ("level_1", "level_2"):
+            values[level] = tuple(Fact(**dict(each)) for each in values[level])
+        return Character(key, **values)
 
 
 class _CastFile(Table):
