@@ -8,6 +8,7 @@ from dh_relations.baselines import baselines
 from dh_relations.corpus import words
 from dh_relations.items import LEVELS
 from dh_relations.kinds import CONFIGS
+from longfic.models.letters import strip_lead_in
 from longfic.runs.choices import ChoiceTask, read_choice
 from longfic.runs.prompts import Prompt
 from longfic.runs.task import Baseline, Row, Task
@@ -58,7 +59,7 @@ class AnalogyTask(_RelationTask):
         return [Prompt(f"{_ANALOGY}\n{_opening(row)}", cue="", max_tokens=_ANSWER_TOKENS, stop=("\n",))]
 
     def prediction(self, row: Row, answers: Sequence[str]) -> str:
-        said, opening = words(answers[0]), words(_opening(row))
+        said, opening = words(strip_lead_in(answers[0])), words(_opening(row))
         if _folded(said[: len(opening)]) == _folded(opening):
             said = said[len(opening) :]
         # A base model goes on after its answer.

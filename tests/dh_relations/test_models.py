@@ -85,3 +85,9 @@ def test_a_sentence_model_answers_as_gensim_does_on_its_embeddings(cli, tmp_path
     for row, prediction in zip(analogies.rows, analogies.answers, strict=True):
         a, b, c = row["terms"]
         assert prediction.lower() == vectors.most_similar([b, c], [a], topn=1)[0][0].lower()
+
+
+@pytest.mark.parametrize("reply", ["Pugsley", "The answer is Pugsley.", "**Answer:** pugsley"])
+def test_a_lead_in_is_no_part_of_an_analogys_answer(reply):
+    row = {"terms": ["Morticia", "Wednesday", "Gomez"], "answer": "Pugsley"}
+    assert BENCHMARK.open_task("classics_analogy").prediction(row, [reply]) == "Pugsley"

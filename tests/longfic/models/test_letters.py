@@ -1,3 +1,4 @@
+from pathlib import Path
 from string import ascii_uppercase
 
 import pytest
@@ -5,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from longfic.errors import LongficError
-from longfic.models.letters import letter_question, parse_letter
+from longfic.models.letters import letter_question, parse_letter, strip_lead_in
 
 NAMES = (" Anna", " Jane", " Mr. Grey", " Tom", " Eve", " Fay", " Gil", " Hal", " Ivy", " Joe")
 
@@ -125,3 +126,67 @@ def test_any_reply_gives_a_choice_or_none(reply):
 
 def test_a_model_stuck_in_a_loop():
     assert parse_letter("Answer: B\n" * 5_000, NAMES) == 1
+
+
+def phrasings(name):
+    """Each reply in a file, with its choices and the index that it means."""
+    for line in (Path(__file__).parent / name).read_text("utf-8").splitlines():
+        if line.startswith("["):
+            choices = line[1:-1].split(" | ")
+        elif line and not line.startswith("#"):
+            yield line[2:].replace("\\n", "\n"), choices, None if line[0] == "-" else ascii_uppercase.index(line[0])
+
+
+@pytest.mark.parametrize("name", ["phrasings.txt", "phrasings_2.txt"])
+def test_what_models_write(name):
+    read = [(reply, meant, parse_letter(reply, choices)) for reply, choices, meant in phrasings(name)]
+    assert [each for each in read if each[2] not in (each[1], None)] == []
+    clear = [each for each in read if each[1] is not None]
+    missed = [reply for reply, _, found in clear if found is None]
+    assert len(missed) <= 0.02 * len(clear), missed
+
+
+@pytest.mark.parametrize(
+    ("reply", "index"),
+    [
+        ("B", 1),
+        ("B\n\nShe is tall, and unlike", 1),
+        ("A. Anna\n\nShe is the one who", 0),
+        ("B. She is the one who", 1),
+        ("The answer is B, because in the third", 1),
+        ("Jane. She is the one who", 1),
+        ("A. This person is introduced early and", None),
+        ("Let us go through the choices.\n\nA. Anna\nShe is", None),
+        ("Option A is the first, so let me check whether", None),
+        ("She is tall. So far the answer is B, but in the", None),
+        ("The answer is A", None),
+        ("The answer is Jane", None),
+        ("B\n\nWait, the answer is C. Or", None),
+    ],
+)
+def test_a_cut_off_reply_counts_only_if_it_opens_with_its_answer(reply, index):
+    assert parse_letter(reply, NAMES, cut_off=True) == index
+
+
+@pytest.mark.parametrize(
+    "lead_in",
+    [
+        "",
+        "The answer is ",
+        "The answer is:\n\n",
+        "**Answer:** ",
+        "Sure! The missing word is **",
+        "The word that completes the analogy is ",
+        "I think it's ",
+        "Here is my answer:\n",
+        "答案是",
+        "答案：",
+    ],
+)
+def test_a_lead_in_is_taken_off(lead_in):
+    assert strip_lead_in(f"{lead_in}Pugsley.") == "Pugsley."
+
+
+@pytest.mark.parametrize("answer", ["Answer", "The Name of the Goat", "Itzel", "Word isles", "The miller is to"])
+def test_an_answer_is_no_lead_in(answer):
+    assert strip_lead_in(answer) == answer
