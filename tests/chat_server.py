@@ -25,14 +25,14 @@ HANG = Response("never answers")
 DISCONNECT = Response("closes the connection")
 
 
-def completion(content, finish_reason="stop", *, prompt_tokens=None, **message):
-    """`message` takes further fields, such as `reasoning_content` or `refusal`."""
+def completion(content, finish_reason="stop", *, prompt_tokens=None, usage=None, **message):
+    """`usage` takes counts beside the prompt's, and `message` fields such as `reasoning_content` or `refusal`."""
     choice = {
         "index": 0,
         "finish_reason": finish_reason,
         "message": {"role": "assistant", "content": content, **message},
     }
-    usage = None if prompt_tokens is None else {"prompt_tokens": prompt_tokens}
+    usage = None if prompt_tokens is None else {"prompt_tokens": prompt_tokens, **(usage or {})}
     return Response({"id": "1", "object": "chat.completion", "created": 0, "choices": [choice], "usage": usage})
 
 
@@ -42,7 +42,9 @@ def error(status, message="It failed.", **details):
 
 
 def prompt(body):
-    return body["messages"][-1]["content"]
+    """The text of a request, whether it came whole or in parts."""
+    content = body["messages"][-1]["content"]
+    return content if isinstance(content, str) else "".join(part["text"] for part in content)
 
 
 class ChatServer(ThreadingHTTPServer):

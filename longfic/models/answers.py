@@ -7,7 +7,7 @@ from typing import Literal
 
 from longfic.models.letters import parse_letter, strip_lead_in
 from longfic.models.protocols import Reply, Status
-from longfic.models.thinking import split_thinking
+from longfic.models.thinking import sounds_like_thinking, split_thinking
 
 __all__ = ["Answer", "answer_of", "read_reply"]
 
@@ -26,6 +26,8 @@ def read_reply(output: str, stop: Sequence[str] = (), *, cut_off: bool = False) 
     """A model's raw output as a reply: the thinking is set apart, and then the answer ends at its first stop string."""
     # The split strips the answer, and a stop string such as a newline may be its very end.
     text, thinking = split_thinking(output + "\0")
+    if cut_off and text == output + "\0" and sounds_like_thinking(text):
+        return Reply("", "cut_off", output.strip())
     in_thinking = not text.endswith("\0")
     text = text.removesuffix("\0").lstrip()
     start = len(text) - len(strip_lead_in(text))  # "The answer is:" may have a line of its own.

@@ -1,86 +1,78 @@
-"""One chat completion from an OpenAI-compatible server, and what its failures mean."""
+"""One chat completion from an OpenAI-compatible server, with retries."""
 
 import json
-import re
+import random
 from dataclasses import dataclass, field
 from threading import Lock
+from time import sleep
 from typing import TYPE_CHECKING, Any
 
 from longfic.errors import LongficError
+from longfic.models.completions import Completion, read_completion
+from longfic.models.dialect import Dialect, Marks
 from longfic.models.endpoint import Endpoint
-from longfic.models.protocols import ContextTooLong, Status
+from longfic.models.failures import Failure, advice, classify, retry_after, sentence
 from longfic.progress import note
 
 if TYPE_CHECKING:
     from openai import OpenAI
 
-__all__ = ["Chat", "Completion"]
+__all__ = ["Chat"]
 
 _SHOWN_CHARACTERS = 500
-_RESUME = "Run the same command again to resume."
-_TOO_LONG = re.compile(
-    r"context[ _](length|size|window|limit)|max(imum)?[ _-]model[ _-]len|(prompt|input)( is|s are)? too long"
-    r"|exceeds the maximum number of tokens|`inputs` tokens|`inputs` must have less",
-    re.IGNORECASE,
-)
-_FILTERED = re.compile(
-    r"content[ _](filter|policy|management policy)|data_inspection_failed|(was|been) flagged", re.IGNORECASE
-)
-_UNSUPPORTED = re.compile(r"unsupported|(not|n't) (support|allowed|permitted)|deprecated|only .{0,30}allowed", re.I)
-_STATUS: dict[str, Status] = {
-    "length": "cut_off",
-    "max_tokens": "cut_off",
-    "model_length": "cut_off",
-    "content_filter": "refused",
-    "refusal": "refused",
-}
-
-
-@dataclass(frozen=True)
-class Completion:
-    content: str
-    status: Status
-    reasoning: str = ""
-    prompt_tokens: int = 0  # 0 if the server doesn't say.
+# The first wait in seconds, which then doubles. Five waits for a busy server outlast a per-minute limit.
+_FIRST_WAIT = {"passing": 0.5, "busy": 4.0}
+_LONGEST_BACK_OFF = 64.0
+_LONGEST_WAIT = 600.0  # A server that asks for more has run out of quota.
+_PASSING_REASONS = ("error", "abort", "aborted", "insufficient_system_resource")
+_TRIVIAL_QUESTION = "Reply with the word OK."
+_TRIVIAL_TOKENS = 16
 
 
 @dataclass
 class Chat:
-    """Shared by threads. Remembers which parameters the model rejects."""
+    """A model on a server. Shared by threads."""
 
     endpoint: Endpoint
     model: str
-    _rejected: set[str] = field(default_factory=set)
+    retries: int
+    dialect: Dialect = field(default_factory=Dialect)
+    _answered: int = 0
+    _failed_last: bool = False
     _noted: set[str] = field(default_factory=set)
     _lock: Lock = field(default_factory=Lock)
 
-    def complete(self, client: "OpenAI", prompt: str, max_tokens: int) -> Completion:
-        import openai
-
+    def complete(self, client: "OpenAI", context: str, question: str, max_tokens: int, *, mark: bool) -> Completion:
+        """Raises the Failure that is left after the retries. With `mark`, the context is marked for prompt caches."""
+        tries, answered = 0, self._answered
         while True:
-            settings: dict[str, Any] = {
-                "max_completion_tokens" if "max_tokens" in self._rejected else "max_tokens": max_tokens
-            }
-            if "temperature" not in self._rejected:
-                settings["temperature"] = 0
             try:
-                # Raw, because the client would hand over any body, an HTML page too, as if it were a completion.
-                body = client.chat.completions.with_raw_response.create(
-                    model=self.model, messages=[{"role": "user", "content": prompt}], **settings
-                ).text
-            except openai.APIStatusError as error:
-                status, body = error.status_code, error.response.text
-                if status in (400, 422) and self._learn(body, settings):
-                    continue
-                return self._refusal(status, body)
-            except openai.APITimeoutError:
-                raise self._error(f"timed out. Raise `timeout=` or lower `concurrency=`. {_RESUME}") from None
-            except openai.APIConnectionError as error:
-                cause = self._shown(str(error.__cause__ or error))
-                raise self._error(
-                    f"can't be reached ({cause}). Check that it runs, and `base_url=`. {_RESUME}"
-                ) from None
-            return self._read(body)
+                return self._send(client, context, question, max_tokens, self.dialect.marks if mark else frozenset())
+            except Failure as failure:
+                if failure.status == 429 and answered != self._answered:
+                    tries, answered = 0, self._answered  # Others get through, so this request's turn will come.
+                if failure.kind not in _FIRST_WAIT or tries >= self.retries:
+                    raise
+                if (failure.wait or 0) > _LONGEST_WAIT:
+                    raise self._stop(failure, f" It asks to wait {failure.wait:,.0f} seconds.") from None
+                seconds = _wait(failure, tries)
+            sleep(seconds)
+            tries += 1
+
+    def raise_if_server_failed(self, client: "OpenAI", failure: Failure) -> None:
+        """Raise a LongficError, unless the failure is its request's own.
+
+        Where that is in doubt, a trivial request tells: after a fault that outlasted the retries, or two in a row.
+        """
+        if failure.kind in ("server", "output_limit"):
+            raise self._stop(failure) from None
+        in_doubt = failure.kind in _FIRST_WAIT or (failure.kind == "rejected" and self._failed_last)
+        if in_doubt:
+            try:
+                self._send(client, "", _TRIVIAL_QUESTION, _TRIVIAL_TOKENS, frozenset())
+            except Failure:
+                raise self._stop(failure) from None
+        self._failed_last = True
 
     def note_once(self, message: str) -> None:
         with self._lock:
@@ -88,91 +80,81 @@ class Chat:
                 self._noted.add(message)
                 note(message)
 
-    def _learn(self, body: str, settings: dict[str, Any]) -> bool:
-        """Whether the error rejects a parameter that the next request can do without."""
-        if "max_tokens" in settings and "max_tokens" in body and _UNSUPPORTED.search(body):
-            self._rejected.add("max_tokens")
-            return True
-        if "temperature" in settings and "temperature" in body.lower() and _UNSUPPORTED.search(body):
-            self._rejected.add("temperature")
+    def _send(self, client: "OpenAI", context: str, question: str, max_tokens: int, marks: Marks) -> Completion:
+        """One try, in plainer forms for as long as the server seems to object to the form."""
+        marked, objection = bool(marks), None
+        while True:
+            body = self.dialect.body(context, question, max_tokens, marks)
+            try:
+                completion = self._post(client, body)
+                break
+            except Failure as failure:
+                if (fewer := self.dialect.next_try(failure, body, marks)) is None:
+                    raise
+                if fewer != marks:
+                    marks, objection = fewer, failure
+        if marked:
+            self.dialect.worked(marks, objection)
+        if completion.from_ollama:  # It makes each part a turn of its own, and drops the turns that don't fit.
+            self.dialect.marks = frozenset()
+        if "temperature" not in body:
             self.note_once(f"{self.model} doesn't take temperature 0, so its replies may differ from run to run.")
-            return True
-        return False
+        self._answered += 1
+        self._failed_last = False
+        return completion
 
-    def _read(self, body: str) -> Completion:
+    def _post(self, client: "OpenAI", body: dict[str, Any]) -> Completion:
+        import openai
+
         try:
-            data = json.loads(body)
-            failed = data.get("error") or data["choices"][0].get("finish_reason") in ("error", "abort")
-            if not failed:
-                return _completion(data)
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            sent = f"something other than a chat completion: {self._shown(body)!r}" if body.strip() else "an empty body"
-            raise self._error(f"sent {sent}. Check `base_url=`, which usually ends in /v1.") from None
-        return self._refusal(200, body)  # Gateways report errors this way.
+            # Raw, because the client would hand over any body, an HTML page too, as if it were a completion.
+            text = client.chat.completions.with_raw_response.create(model=self.model, **body).text
+        except openai.APIStatusError as error:
+            text = error.response.text
+            return self._read_error(error.status_code, text, retry_after(error.response.headers, text))
+        except openai.APITimeoutError:
+            raise Failure("passing", "timed out. Raise `timeout=` or lower `concurrency=`.", 408) from None
+        except openai.APIConnectionError as error:
+            cause = self._shown(str(error.__cause__ or error))
+            raise Failure("passing", f"can't be reached ({cause}). Check that it runs, and `base_url=`.") from None
+        return self._read(text)
 
-    def _refusal(self, status: int, body: str) -> Completion:
-        """The one error that is the model's answer is a content filter's. Any other is raised."""
-        said = self._shown(_message(body))
-        if status in (200, 400, 403, 422, 451) and _FILTERED.search(body):
-            return Completion("", "refused")
+    def _read(self, text: str) -> Completion:
+        try:
+            data = json.loads(text)
+            completion = None if data.get("error") else read_completion(data)
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            sent = f"something other than a chat completion: {self._shown(text)!r}" if text.strip() else "an empty body"
+            # From a server that has answered before, this is no sign of a wrong address.
+            raise Failure("passing" if self._answered else "server", f"sent {sent}.", 502) from None
+        if completion is None:
+            return self._read_error(200, text, None)
+        if completion.status == "failed":
+            reason = completion.finish_reason
+            said = f"ended the reply with the reason {self._shown(reason)!r}."
+            raise Failure("passing" if reason in _PASSING_REASONS else "rejected", said, 502)
+        return completion
+
+    def _read_error(self, status: int, text: str, wait: float | None) -> Completion:
+        """The two errors that are the model's reply. Any other is raised."""
+        kind = classify(status, text)
+        if kind in ("filtered", "unfinished"):
+            return Completion("", "refused" if kind == "filtered" else "cut_off")
         if status == 401:  # Its message is left out: servers quote parts of the key.
-            fix = "Check OPENAI_API_KEY." if self.endpoint.key else "Set OPENAI_API_KEY."
-            raise self._error(f"rejected the credentials (HTTP 401). {fix}") from None
-        if status != 429 and _TOO_LONG.search(body):
-            raise ContextTooLong(
-                f"A request is too long for {self.model}. The server said: {said!r}. "
-                "Choose a shorter `context=`, such as head:N or retrieve:N."
-            ) from None
-        if status == 429:
-            fix = f"Lower `concurrency=`, or check your quota. {_RESUME}"
-        elif status >= 500 or status in (200, 408, 409):
-            fix = _RESUME
-        elif status == 413:
-            fix = "Choose a shorter `context=`, or raise the server's limit on the size of a request."
-        elif status == 403:
-            fix = f"Check that OPENAI_API_KEY may use {self.model!r}."
-        else:
-            fix = f"Check that it serves a model named {self.model!r}, and `base_url=`, which usually ends in /v1."
-        raise self._error(f"failed (HTTP {status}{f': {said!r}' if said else ''}). {fix}") from None
+            raise Failure("server", "rejected the credentials (HTTP 401).", status) from None
+        said = self._shown(sentence(text))
+        raise Failure(kind, f"failed (HTTP {status}{f': {said!r}' if said else ''}).", status, text, wait) from None
 
     def _shown(self, text: str) -> str:
         # Hidden first: the cut could leave half a key.
         return " ".join(self.endpoint.hide(text).split())[:_SHOWN_CHARACTERS]
 
-    def _error(self, what: str) -> LongficError:
-        return LongficError(f"The server at {self.endpoint.url} {what}")
+    def _stop(self, failure: Failure, more: str = "") -> LongficError:
+        return LongficError(f"The server at {self.endpoint.url} {failure.message}{more} {advice(failure, self.model)}")
 
 
-def _message(body: str) -> str:
-    """The sentence in an error's body, and llama.cpp's numbers, which stand beside it."""
-    try:
-        error = json.loads(body)
-    except (ValueError, RecursionError):
-        return body
-    if isinstance(error, dict):
-        error = error.get("error") or error.get("detail") or error
-    if isinstance(error, dict) and error.get("message"):
-        numbers = [f"{name}={error[name]}" for name in ("n_prompt_tokens", "n_ctx") if name in error]
-        return " ".join([str(error["message"]), *numbers])
-    return str(error)
-
-
-def _completion(data: dict[str, Any]) -> Completion:
-    choice = data["choices"][0]
-    status = _STATUS.get(str(choice.get("finish_reason")).lower(), "ok")
-    message = (choice.get("message") or {}) if status == "refused" else choice["message"]
-    if refusal := message.get("refusal"):
-        return Completion(_text(refusal), "refused")
-    content = message.get("content")
-    reasoning = _text(message.get("reasoning_content") or message.get("reasoning"))
-    if isinstance(content, list):
-        reasoning += "".join(_text(part.get("thinking")) for part in content)
-    tokens = (data.get("usage") or {}).get("prompt_tokens")
-    return Completion(_text(content), status, reasoning, tokens if isinstance(tokens, int) else 0)
-
-
-def _text(content: Any) -> str:
-    """Content is a string, null, or a list of parts."""
-    if content is None or isinstance(content, str):
-        return content or ""
-    return "".join(part["text"] for part in content if part.get("type") == "text")
+def _wait(failure: Failure, tries: int) -> float:
+    """Seconds before the next try: never fewer than the server asks for, and more each time that those were too few."""
+    back_off = min(_FIRST_WAIT[failure.kind] * 2**tries, _LONGEST_BACK_OFF)
+    seconds = max(failure.wait, min(failure.wait * 4**tries, back_off)) if failure.wait else back_off
+    return seconds * random.uniform(1, 1.2)  # So that threads don't all come back at once.

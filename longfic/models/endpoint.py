@@ -39,7 +39,7 @@ class Endpoint:
         return self.url.replace("://", f"://{login}", 1) + (f"?{urlencode(self.query)}" if self.query else "")
 
     @contextmanager
-    def connect(self, timeout: float, retries: int) -> Iterator["OpenAI"]:
+    def connect(self, timeout: float) -> Iterator["OpenAI"]:
         try:
             import openai
         except ImportError:
@@ -54,7 +54,7 @@ class Endpoint:
             default_headers={"Authorization": f"Basic {self._basic}"} if self.login else None,
             default_query=dict(self.query),
             timeout=openai.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
-            max_retries=retries,
+            max_retries=0,  # Its retries end within seconds, and don't tell a rate limit from an empty account.
         ) as client:
             # These libraries log URLs and the server's headers. The filter stays: an abandoned request may yet log.
             for name in list(logging.root.manager.loggerDict):

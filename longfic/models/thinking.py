@@ -2,24 +2,36 @@
 
 import re
 
-__all__ = ["split_thinking"]
+__all__ = ["sounds_like_thinking", "split_thinking"]
 
 _NAMES = "think|thinking|thought|reasoning|seed:think"
 _OPENING = (
-    rf"<(?:{_NAMES})>",
+    rf"<(?:{_NAMES}|\|begin_of_thought\|)>",
     r"\[think\]",  # Magistral
     "◁think▷",  # Kimi
-    r"<\|begin_of_thought\|>",
     r"<\|channel\|>analysis<\|message\|>",  # gpt-oss
+    r"<\|channel>(?:thought)?",  # Gemma 4
 )
 _CLOSING = (
-    rf"</(?:{_NAMES})>",
+    rf"</(?:{_NAMES})>|<\|end_of_thought\|>",
     r"\[/think\]",
     "◁/think▷",
-    r"<\|end_of_thought\|>",
+    r"<channel\|>",
     r"(?:<\|end\|><\|start\|>assistant)?<\|channel\|>final<\|message\|>",
 )
 _TAG = re.compile(f"(?P<opening>{'|'.join(_OPENING)})|{'|'.join(_CLOSING)}", re.IGNORECASE)
+_SELF_TALK = re.compile(
+    r"\s*(?:(?:okay|ok|alright|first|so|well)[,.] )?(?:let(?: me|'s| us) (?:think|see|go through|analy|figure|break"
+    r"|look at|start by|check|work|tackle|try to|recall|consider|reason|carefully|weigh)|(?:i|we) need to|the user"
+    r"|we are asked|the question (?:is )?ask)|\s*(?:(?:okay|alright), so\b|hmm|(?:here's a )?thinking process|thought\n"
+    r"|嗯[，,]|(?:好的?，|首先，)?(?:我们?(?:现在)?(?:需要|来分析)|让我(?:们|想|来|仔细)|用户))",
+    re.IGNORECASE,
+)
+
+
+def sounds_like_thinking(text: str) -> bool:
+    """Whether a text opens as reasoning models open their thinking. If it was cut off, no tag may be left to tell."""
+    return bool(_SELF_TALK.match(text))
 
 
 def split_thinking(text: str) -> tuple[str, str]:

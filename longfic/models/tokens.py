@@ -3,9 +3,11 @@
 import re
 from dataclasses import dataclass
 
-__all__ = ["EstimatedTokens"]
+__all__ = ["EstimatedTokens", "fewest_tokens"]
 
 _CHARACTERS_PER_TOKEN = 4
+_FEWEST_PER_WORD = 0.9
+_FEWEST_PER_CJK = 0.4  # Tokenizers made for Chinese join most characters in pairs.
 # Hangul, CJK punctuation, kana, ideographs and full-width forms.
 _CJK = re.compile(
     "[\u1100-\u11ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U000323af]+"
@@ -23,3 +25,10 @@ class EstimatedTokens:
     def count(self, text: str) -> int:
         others = len(text) if text.isascii() else len(_CJK.sub("", text))
         return len(text) - others + -(-others // _CHARACTERS_PER_TOKEN)
+
+
+def fewest_tokens(text: str) -> int:
+    """A count that no model's tokenizer goes below on prose: nearly a token a word, and two for five CJK characters."""
+    others = text if text.isascii() else _CJK.sub("", text)
+    words = min(len(others.split()), len(others) / _CHARACTERS_PER_TOKEN)
+    return int(words * _FEWEST_PER_WORD + (len(text) - len(others)) * _FEWEST_PER_CJK)

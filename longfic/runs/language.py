@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from longfic.books.passages.context import Excerpt, Excerpts, Policy
 from longfic.errors import LongficError
 from longfic.files.digests import digest
-from longfic.models.letters import parse_letter
+from longfic.models.answers import answer_of
 from longfic.models.protocols import ChoiceRequest, GenerationRequest, Generator, Reply, Scorer
 from longfic.models.specs import ModelSource, find_model
 from longfic.registry import pick
@@ -99,11 +99,19 @@ class LanguageSystem(System):
                 answer = scored[index].prompt.likeliest(logprobs, way)
                 yield scored[index], {"answer": answer, "status": "ok", "logprobs": logprobs}
         requests = [
-            GenerationRequest(contexts[excerpt], prompt.render(way), prompt.output_tokens(way), prompt.stop)
+            GenerationRequest(
+                contexts[excerpt], prompt.render(way), prompt.output_tokens(way), prompt.stop, prompt.choices
+            )
             for _, _, prompt, excerpt in written
         ]
+        errors = []
         for index, reply in model.generate(requests) if requests else ():
-            yield written[index], read_reply(written[index].prompt, reply)
+            if reply.status == "failed":
+                errors.append(reply.error)
+            else:
+                yield written[index], read_reply(written[index].prompt, reply)
+        if errors:
+            raise LongficError(f"{errors[0]} The same command asks again what failed ({len(errors):,}).")
 
     def _is_scored(self, prompt: Prompt) -> bool:
         return not prompt.output_tokens(self.answer_by)
@@ -146,9 +154,5 @@ def _batches(asks: Sequence[_Ask]) -> Iterator[list[_Ask]]:
 
 def read_reply(prompt: Prompt, reply: Reply) -> dict[str, Any]:
     kept = {"reply": reply.text} | ({"thinking": reply.thinking} if reply.thinking else {})
-    if not prompt.choices:
-        return {"answer": "" if reply.status == "refused" else reply.text.strip(), "status": reply.status, **kept}
-    letter = None if reply.status == "refused" else parse_letter(reply.text, prompt.choices)
-    if letter is None:
-        return {"answer": -1, "status": "unparseable" if reply.status == "ok" else reply.status, **kept}
-    return {"answer": letter, "status": "ok", **kept}
+    answer = answer_of(reply, prompt.choices)
+    return {"answer": answer.value, "status": "unparseable" if answer.status == "empty" else answer.status, **kept}

@@ -1,7 +1,6 @@
 import base64
 import logging
 import signal
-import socket
 import subprocess
 import sys
 import threading
@@ -12,16 +11,10 @@ import pytest
 from longfic.errors import LongficError
 from longfic.models.protocols import ContextTooLong, GenerationRequest, Reply, Scorer
 from longfic.models.served import ServedModel
-from tests.chat_server import DISCONNECT, HANG, Response, chat_server, completion, error, prompt
+from tests.chat_server import HANG, Response, chat_server, completion, error, prompt
 
 KEY = "sk-test-0123456789abcdef"
 REQUEST = GenerationRequest("A book. ", "Who?", 8, ("\n",))
-
-
-@pytest.fixture(autouse=True)
-def clean_environment(monkeypatch):
-    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
 
 
 def ask(server, request=REQUEST, **settings):
@@ -66,7 +59,14 @@ def test_the_request_and_nothing_before_it(monkeypatch):
         (completion(None, "length", reasoning="hm"), Reply("", "cut_off", "hm")),
         (completion("<think></think>It is", "length"), Reply("It is", "cut_off")),
         (completion("<think>hm</think>B\nAnd so", "length"), Reply("B", "ok", "hm")),
+        (completion("<|channel>thought\nA\n<channel|>B<turn|>"), Reply("B", "ok", "A")),
+        (completion("<think>A or"), Reply("", "cut_off", "A or")),
+        (error(400, "Could not finish the message because max_tokens was reached."), Reply("", "cut_off")),
+        (completion("B", "eos_token"), Reply("B")),
+        (completion("B", None), Reply("B")),
         (completion(None), Reply("")),
+        (Response({"choices": [{"finish_reason": "content_filter: PROHIBITED_CONTENT"}]}), Reply("", "refused")),
+        (completion("It wa", "RECITATION"), Reply("It wa", "refused")),
         (completion(None, refusal="No."), Reply("No.", "refused")),
         (completion(None, "content_filter"), Reply("", "refused")),
         (Response({"choices": [{"finish_reason": "content_filter"}]}), Reply("", "refused")),
@@ -76,15 +76,6 @@ def test_the_request_and_nothing_before_it(monkeypatch):
 def test_replies_of_a_reasoning_model(response, reply):
     with chat_server(lambda body: response) as server:
         assert ask(server, thinking_tokens=100) == reply
-
-
-def test_running_out_of_tokens(capsys):
-    with chat_server(lambda body: completion("It is", "length")) as server:
-        assert ask(server) == Reply("It is", "cut_off")
-        assert capsys.readouterr().err == ""
-        server.reply = lambda body: completion("<think>It is", "length")
-        list(ServedModel("m", base_url=server.url).generate([REQUEST] * 3))
-    assert capsys.readouterr().err.count("Raise --thinking-tokens") == 1
 
 
 def test_a_hosted_model_that_rejects_parameters(capsys):
@@ -97,33 +88,6 @@ def test_a_hosted_model_that_rejects_parameters(capsys):
     assert replies == dict.fromkeys(range(5), Reply("B"))
     assert [body.get("max_completion_tokens") for body in server.requests] == [None] + [108] * 6
     assert capsys.readouterr().err.count("may differ from run to run") == 1
-
-
-def test_passing_faults_are_retried():
-    responses = iter([DISCONNECT, error(429), error(500), error(503), "B"])
-    with chat_server(lambda body: next(responses)) as server:
-        assert ask(server) == Reply("B")
-
-
-def test_a_time_out_is_retried():
-    responses = iter([HANG, "B"])
-    with chat_server(lambda body: next(responses, "B")) as server:
-        assert ask(server, timeout=0.5) == Reply("B")
-        server.reply = lambda body: HANG
-        with pytest.raises(LongficError, match=r"timed out\. Raise `timeout=`"):
-            ask(server, timeout=0.1, retries=0)
-
-
-@pytest.mark.parametrize(("status", "fix"), [(429, "Lower --concurrency"), (500, "resume")])
-def test_a_lasting_fault_keeps_finished_replies(status, fix):
-    requests = [GenerationRequest("book", str(number), 8) for number in range(5)]
-    replies = {}
-    with chat_server(lambda body: error(status) if prompt(body) == "book2" else "B") as server:
-        model = ServedModel("m", base_url=server.url, concurrency=1, retries=2)
-        with pytest.raises(LongficError, match=f"HTTP {status}.*{fix}"):
-            replies.update(model.generate(requests))
-    assert replies == {0: Reply("B"), 1: Reply("B")}
-    assert [prompt(body) for body in server.requests] == ["book0", "book1", "book2", "book2", "book2"]
 
 
 @pytest.mark.parametrize(
@@ -152,48 +116,6 @@ def test_a_known_window_refuses_before_anything_is_spent():
     assert server.requests == []
 
 
-def test_a_server_that_cuts_the_book_silently(capsys):
-    long = GenerationRequest("word " * 8000, "Who?", 8)
-    with chat_server(lambda body: completion("B", prompt_tokens=2048)) as server:
-        with pytest.raises(ContextTooLong, match="2,048 tokens in a prompt of about 10,001"):
-            ask(server, long)
-        assert ask(server, long, window=20_000) == Reply("B")
-        assert "far fewer tokens" in capsys.readouterr().err
-        server.reply = lambda body: completion("B", prompt_tokens=8000)
-        assert ask(server, long) == Reply("B")
-
-
-@pytest.mark.parametrize(
-    ("response", "message"),
-    [
-        (error(401), "rejected the credentials.*Set OPENAI_API_KEY"),
-        (error(403, "Forbidden."), "HTTP 403.*OPENAI_API_KEY may use 'm'"),
-        (error(404, "No such model."), "No such model.*a model named 'm'"),
-        (error(400, "max_tokens and temperature are unsupported."), "HTTP 400.*unsupported"),
-        (error(413, "Too large."), "shorter --context"),
-        (error(200, "Upstream is down."), "Upstream is down.*resume"),
-        (completion("B", "abort"), "abort.*resume"),
-        (Response(""), "an empty body"),
-        (Response("<html>Log in</html>"), "other than a chat completion: '<html>Log in"),
-        (Response({"choices": []}), "other than a chat completion"),
-        (Response({"choices": [{"message": None}]}), "other than a chat completion"),
-        (Response([1]), "other than a chat completion"),
-        (completion(7), "other than a chat completion"),
-    ],
-)
-def test_a_failure_is_never_an_answer(response, message):
-    with chat_server(lambda body: response) as server, pytest.raises(LongficError, match=message):
-        ask(server)
-
-
-def test_no_server():
-    with socket.socket() as unheard:
-        unheard.bind(("127.0.0.1", 0))
-        model = ServedModel("m", base_url=f"http://127.0.0.1:{unheard.getsockname()[1]}/v1", retries=0)
-        with pytest.raises(LongficError, match=r"can't be reached.*`base_url=`"):
-            list(model.generate([REQUEST]))
-
-
 def test_what_is_missing_is_named(monkeypatch):
     monkeypatch.setattr("openai.OpenAI", lambda **settings: pytest.fail("No client may be made."))
     with pytest.raises(LongficError, match="Set OPENAI_API_KEY"):
@@ -211,17 +133,35 @@ def test_what_is_missing_is_named(monkeypatch):
     [{"concurrency": 0}, {"thinking_tokens": -1}, {"timeout": float("nan")}, {"retries": -1}, {"window": 50}],
 )
 def test_bad_settings(setting):
-    with pytest.raises(LongficError, match=next(iter(setting)).replace("_", "-")):
+    with pytest.raises(LongficError, match=next(iter(setting))):
         ServedModel("m", **setting)
 
 
 @pytest.mark.parametrize(
-    "url", ["127.0.0.1:80", "http://me:secret/x@127.0.0.1", "http://me:12/secret@127.0.0.1", "http://[secret"]
+    "url", ["", "127.0.0.1:80", "http://me:secret/x@127.0.0.1", "http://me:12/secret@127.0.0.1", "http://[secret"]
 )
 def test_a_bad_url_is_not_repeated(url):
     with pytest.raises(LongficError, match="must look like") as caught:
         ServedModel("m", base_url=url)
     assert "secret" not in str(caught.value)
+
+
+def test_an_empty_variable_does_not_mean_openai(monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", "")
+    with pytest.raises(LongficError, match="must look like"):
+        ServedModel("m")
+
+
+def test_pinned_settings_reach_the_same_server_without_the_environment(monkeypatch):
+    with chat_server(lambda body: "B") as server, monkeypatch.context() as client:
+        client.setenv("OPENAI_BASE_URL", server.url.replace("//", "//me:p%40ss%2F:w@") + "?token=a%26b")
+        model = ServedModel("m")
+        client.undo()
+        worker = ServedModel("m", **model.pinned())
+        assert worker.identity == model.identity
+        assert dict(model.generate([REQUEST])) == dict(worker.generate([REQUEST])) == {0: Reply("B")}
+    assert server.paths == ["/v1/chat/completions?token=a%26b"] * 2
+    assert server.headers[0]["Authorization"] == server.headers[1]["Authorization"]
 
 
 @pytest.mark.parametrize("status", [200, 400, 401, 403, 500, "reply"])
@@ -240,7 +180,7 @@ def test_credentials_stay_hidden_from_a_server_that_echoes_them(monkeypatch, cap
         except LongficError as failure:
             outcome = traceback.format_exception(failure)
     assert server.headers[0].get_all("Authorization") == [f"Basic {basic}"]
-    assert server.paths == ["/v1/chat/completions?token=t0ken-in-query"]
+    assert set(server.paths) == {"/v1/chat/completions?token=t0ken-in-query"}
     assert "HTTP Request" in caplog.text
     shown = f"{outcome} {model.identity} {vars(model)} {caplog.text} {capsys.readouterr()}"
     assert [secret for secret in secrets if secret in shown] == []

@@ -52,7 +52,7 @@ def test_answers_come_from_the_story_and_are_greedy(served):
     name, url = served
     who = GenerationRequest(STORY, "What was the miller's daughter called?", 16, (".",))
     essay = GenerationRequest(STORY, "Continue the story.", 3)
-    replies = dict(ServedModel(name, base_url=url, concurrency=2).generate([who, essay, who]))
+    replies = dict(ServedModel(name, base_url=url, concurrency=2, thinking_tokens=0).generate([who, essay, who]))
     assert "Wilhelmina" in replies[0].text
     assert replies[0].status == "ok"
     assert replies[2] == replies[0]

@@ -54,7 +54,8 @@ def test_the_book_comes_first_and_what_was_seen_is_recorded(longfic_command):
 
 
 def test_bad_replies_count_as_wrong_and_are_shown(longfic_command):
-    replies = iter([completion(None, refusal="No."), completion("Well, I", "length"), "Hmm.", "Hmm.", "C"])
+    cut_off = [completion("Well, I", "length")] * 2  # It is asked again with more room.
+    replies = iter([completion(None, refusal="No."), *cut_off, "Hmm.", "Hmm.", "C"])
     with chat_server(lambda body: next(replies)) as server:
         finished = longfic_command(*served(server), "--limit", 5, "--concurrency", 1)
     assert finished.json()["counts"] == {"refused": 1, "cut_off": 1, "unparseable": 2, "evidence_cut": 0}
