@@ -25,6 +25,8 @@ FORKED = RECURRENT | _types(
 )
 # Only so with the cache in forked.py.
 RESTARTING_SCAN = _types("falcon_mamba jamba mamba")
+# These add a vision encoder to a language model, and on text they are that model.
+_WRAPPERS = _types("mistral3")
 
 _WINDOW_FIELDS = ("n_positions", "max_position_embeddings", "n_ctx", "max_seq_len")
 _NO_LIMIT = 10**12  # Tokenizers without a limit state an absurd one.
@@ -34,9 +36,10 @@ def path_for(config: Any, attention: str | None = "sdpa") -> Path:
     if config.is_encoder_decoder:
         return "seq2seq"
     text = config.get_text_config(decoder=True)
-    if config.model_type not in PACKED | FORKED or _depends_on_length(text):
+    kind = text.model_type if config.model_type in _WRAPPERS else config.model_type
+    if kind not in PACKED | FORKED or _depends_on_length(text):
         return "whole"
-    if config.model_type in PACKED and attention in ("sdpa", "eager") and _attends_to_everything(text):
+    if kind in PACKED and attention in ("sdpa", "eager") and _attends_to_everything(text):
         return "packed"
     return "forked"
 
@@ -47,13 +50,25 @@ def positions(config: Any, tokenizer: Any) -> int | None:
         return None
     text = config.get_text_config()
     stated = [*(getattr(text, name, None) for name in _WINDOW_FIELDS), tokenizer.model_max_length]
-    return next((int(limit) for limit in stated if limit and 0 < limit < _NO_LIMIT), None)
+    limit = next((int(limit) for limit in stated if limit and 0 < limit < _NO_LIMIT), None)
+    return limit and max(limit, _yarn_window(text))
+
+
+def _ropes(config: Any) -> list[dict[str, Any]]:
+    """The parameters of the rotary embedding, which may differ by the kind of layer."""
+    rope = getattr(config, "rope_parameters", None) or {}
+    return [part for part in (rope, *rope.values()) if isinstance(part, dict)]
+
+
+def _yarn_window(config: Any) -> int:
+    """The window that YaRN stretches to, or 0. Qwen's configs leave the unscaled one in `max_position_embeddings`."""
+    yarns = [rope for rope in _ropes(config) if rope.get("rope_type") == "yarn" and rope.get("factor")]
+    return min((int(rope["original_max_position_embeddings"] * rope["factor"]) for rope in yarns), default=0)
 
 
 def _depends_on_length(config: Any) -> bool:
     """Whether a prefix's keys change with the length of what follows, so that no cache is exact."""
-    rope = getattr(config, "rope_parameters", None) or {}
-    kinds = [part.get("rope_type") for part in (rope, *rope.values()) if isinstance(part, dict)]
+    kinds = [rope.get("rope_type") for rope in _ropes(config)]
     # Dynamic scaling starts only past the window, where requests are refused.
     return "longrope" in kinds or not getattr(config, "is_causal", True)
 
@@ -64,4 +79,4 @@ def _attends_to_everything(config: Any) -> bool:
     if any(kind != "full_attention" for kind in getattr(config, "layer_types", None) or ()):
         return False
     window = getattr(config, "sliding_window", None)
-    return not window or window >= config.max_position_embeddings
+    return not window or window >= max(config.max_position_embeddings, _yarn_window(config))

@@ -1,6 +1,7 @@
 """A model on the Hub or in a folder: its revision, config and tokenizer, and, only when asked, its weights."""
 
 import hashlib
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -10,6 +11,8 @@ from typing import Any
 import torch
 import transformers
 from huggingface_hub import hf_hub_download
+from huggingface_hub.errors import EntryNotFoundError
+from transformers.modeling_utils import get_state_dict_dtype, load_state_dict
 from transformers.models.auto import modeling_auto
 
 from longfic.errors import LongficError
@@ -27,6 +30,12 @@ _MODEL_FILES = (
     "merges.txt",
     "*.model",
     "chat_template.*",
+)
+_WEIGHT_FILES = (
+    "model.safetensors",
+    "model.safetensors.index.json",
+    "pytorch_model.bin",
+    "pytorch_model.bin.index.json",
 )
 _BLOCK_BYTES = 2**24
 
@@ -72,6 +81,7 @@ class Checkpoint:
             # BERT and its kin load as causal models, but would see the answer that they are asked to predict.
             masked = kind in modeling_auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES and not getattr(config, "is_decoder", 0)
             usable = kind in modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES and not masked
+            usable |= _loads_with_vision(config)
         if not usable:
             raise LongficError(f"{self.name} ({kind}) doesn't continue text. Use a causal or seq2seq language model.")
         return config
@@ -84,9 +94,17 @@ class Checkpoint:
             raise LongficError(f"{self.name} has no tokenizer. Save one beside the weights with `save_pretrained`.")
         return tokenizer
 
+    @cached_property
+    def dtype(self) -> str:
+        """The dtype that the config states for the model or its text part, or else that of the weights."""
+        stated = self.config.dtype or self.config.get_text_config().dtype
+        return str(stated or self._stored_dtype()).removeprefix("torch.")
+
     def weights(self, dtype: str, device: torch.device) -> Any:
         seq2seq = self.config.is_encoder_decoder
         loader = transformers.AutoModelForSeq2SeqLM if seq2seq else transformers.AutoModelForCausalLM
+        if not seq2seq and _loads_with_vision(self.config):
+            loader = transformers.AutoModelForImageTextToText
         model, report = self._load("weights", loader, dtype=dtype, device_map=device, output_loading_info=True)
         if missing := sorted(report["missing_keys"]):
             raise LongficError(
@@ -95,11 +113,34 @@ class Checkpoint:
             )
         return model.eval()
 
+    def _stored_dtype(self) -> torch.dtype:
+        """As transformers finds it: from the first file of weights, which is downloaded but not loaded."""
+        with self._loading("weights"):
+            found = next(filter(None, map(self._file, _WEIGHT_FILES)), None)
+            if found and found.endswith(".json"):
+                found = self._file(min(json.loads(Path(found).read_bytes())["weight_map"].values()))
+            if not found:
+                raise FileNotFoundError("it has no file of weights")
+            return get_state_dict_dtype(load_state_dict(found, map_location="meta"))
+
+    def _file(self, name: str) -> str | None:
+        if self._folder:
+            return str(self._folder / name) if (self._folder / name).is_file() else None
+        try:
+            return hf_hub_download(self.name, name, revision=self.revision)
+        except EntryNotFoundError:
+            return None
+
     def _load(self, part: str, loader: Any, **options: Any) -> Any:
         source, revision = (str(self._folder), None) if self._folder else (self.name, self.revision)
+        with self._loading(part):
+            return loader.from_pretrained(source, revision=revision, trust_remote_code=False, **options)
+
+    @contextmanager
+    def _loading(self, part: str) -> Iterator[None]:
         try:
             with within_memory():
-                return loader.from_pretrained(source, revision=revision, trust_remote_code=False, **options)
+                yield
         except LongficError:
             raise
         except Exception as error:  # Each file format's library has error classes of its own.
@@ -126,7 +167,7 @@ def choose_dtype(name: str | None, device: torch.device, checkpoint: Checkpoint)
     if name is None and device.type == "cpu":
         return "float32"
     if name in (None, "auto"):
-        return str(checkpoint.config.dtype or "float32").removeprefix("torch.")
+        return checkpoint.dtype
     if name not in _DTYPES:
         raise LongficError(f"Unknown dtype {name!r}. Use {', '.join(_DTYPES)} or auto.")
     return name
@@ -144,6 +185,13 @@ def within_memory() -> Iterator[None]:
         raise LongficError(
             "The model ran out of memory. Use a shorter context, the dtype bfloat16, a smaller model or another device."
         ) from error
+
+
+def _loads_with_vision(config: Any) -> bool:
+    """Whether it is a causal model that transformers loads only with its vision encoder, as it does Mistral 3."""
+    causal, kind = modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES, config.model_type
+    reads_images = kind in modeling_auto.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES
+    return reads_images and kind not in causal and config.get_text_config().model_type in causal
 
 
 def _digest(folder: Path) -> str:

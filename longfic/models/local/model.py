@@ -8,9 +8,10 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from longfic.errors import LongficError, missing_extra
+from longfic.models.budget import budget_identity
 from longfic.models.local.prompts import ChatPrompts, PlainPrompts
-from longfic.models.local.replies import Replies
-from longfic.models.local.tokens import Encoder, Job, Pair
+from longfic.models.local.replies import Writer
+from longfic.models.local.tokens import Encoder, Pair
 from longfic.models.protocols import ChoiceRequest, GenerationRequest, Reply, Tokenizer
 
 if TYPE_CHECKING:
@@ -36,9 +37,9 @@ class LocalModel:
         dtype: str | None = None,
         device: str | None = None,
         chat: bool | None = None,
-        thinking_tokens: int = 0,
+        thinking_tokens: int | None = None,
     ) -> None:
-        if thinking_tokens < 0:
+        if (thinking_tokens or 0) < 0:
             raise LongficError(f"`thinking_tokens=` must be 0 or more, not {thinking_tokens}.")
         self._engine = open_engine(name, tokenizer=tokenizer, revision=revision, dtype=dtype, device=device)
         self._checkpoint = self._engine.checkpoint
@@ -53,7 +54,7 @@ class LocalModel:
             "revision": self._checkpoint.revision,
             "dtype": self._engine.dtype,
             "chat": "on" if all(uses) else "generation" if any(uses) else "off",
-            "thinking_tokens": str(self._thinking_tokens),
+            **budget_identity(self._thinking_tokens),
         }
 
     @property
@@ -64,7 +65,7 @@ class LocalModel:
     def window(self) -> int | None:
         if (limit := self._engine.limit) is None:
             return None
-        room = limit - max(self._scoring.overhead(), self._generating.overhead()) - self._thinking_tokens
+        room = limit - max(self._scoring.overhead(), self._generating.overhead()) - (self._thinking_tokens or 0)
         if room <= 0:
             raise LongficError(
                 f"`thinking_tokens={self._thinking_tokens}` and the template fill all {limit:,} tokens "
@@ -92,17 +93,8 @@ class LocalModel:
 
     def generate(self, requests: Sequence[GenerationRequest]) -> Iterator[tuple[int, Reply]]:
         ordered = _by_context(requests)
-        jobs = [self._job(request) for _, request in ordered]
-        for place, tokens in self._engine.generate(jobs):
-            index, request = ordered[place]
-            yield index, self._replies.read(tokens, request.stop)
-
-    def _job(self, request: GenerationRequest) -> Job:
-        return Job(
-            self._generating.prompt(request.context, request.question),
-            request.max_tokens + self._thinking_tokens,
-            lambda tokens: self._replies.finished(tokens, request.stop),
-        )
+        for place, reply in self._writer.generate([request for _, request in ordered]):
+            yield ordered[place][0], reply
 
     @cached_property
     def _encoder(self) -> Encoder:
@@ -115,7 +107,7 @@ class LocalModel:
     @cached_property
     def _generating(self) -> PlainPrompts:
         if self._chat or (self._chat is None and self._checkpoint.tokenizer.chat_template):
-            return ChatPrompts(self._encoder, self._checkpoint.name, thinking=self._thinking_tokens > 0)
+            return ChatPrompts(self._encoder, self._checkpoint.name, thinking=bool(self._thinking_tokens))
         return self._plain
 
     @property
@@ -123,8 +115,8 @@ class LocalModel:
         return self._generating if self._chat else self._plain
 
     @cached_property
-    def _replies(self) -> Replies:
-        return Replies(self._checkpoint.tokenizer, self._engine.end_tokens, self._generating.reply_opening())
+    def _writer(self) -> Writer:
+        return Writer(self._engine, self._generating, self._thinking_tokens)
 
 
 def open_engine(model: Any, *, tokenizer: Any, revision: str | None, dtype: str | None, device: str | None) -> "Engine":

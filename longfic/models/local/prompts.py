@@ -44,7 +44,7 @@ class ChatPrompts(PlainPrompts):
             raise LongficError(f"{name} has no chat template. Turn chat off, or use an instruction-tuned model.")
         self._thinking = thinking
         self._controls = control_tokens(tokenizer)
-        self._last: tuple[str, str, bool] | None = None
+        self._last: tuple[str, bool, str, bool] | None = None
         self._last_literal: tuple[str, list[int], SharedText] | None = None
 
     def overhead(self) -> int:
@@ -54,16 +54,17 @@ class ChatPrompts(PlainPrompts):
         return self._render(_SLOT, self._thinking).partition(_SLOT)[2]
 
     def prompt(self, context: str, question: str) -> Tokens:
-        if self._has_controls(context, question):
+        if self._has_controls(context, question, self._thinking):
             return self._literal(context, question, self._thinking)
-        return self._encoder.prompt(self._about(context)[0], self._render(context + question, self._thinking))
+        shared, _ = self._about(context, self._thinking)
+        return self._encoder.prompt(shared, self._render(context + question, self._thinking))
 
     def pairs(self, context: str, question: str, choices: Sequence[str]) -> list[Pair]:
         replies = [choice.removeprefix(" ") for choice in choices]  # A reply starts its own turn, as in lm-eval.
-        if self._has_controls(context, question + "\n".join(replies)):
+        if self._has_controls(context, question + "\n".join(replies), False):
             prompt = self._literal(context, question, False)
             return [pair(prompt, self._as_text(reply), reply) for reply in replies]
-        return self._encoder.pairs(self._about(context)[0], self._render(context + question, False), replies)
+        return self._encoder.pairs(self._about(context, False)[0], self._render(context + question, False), replies)
 
     def _render(self, text: str, thinking: bool) -> str:
         return self._encoder.tokenizer.apply_chat_template(
@@ -80,16 +81,18 @@ class ChatPrompts(PlainPrompts):
         lead, trail = self._encoder.added(before)
         return lead + self._encoder.bare(before), self._encoder.bare(after) + trail
 
-    def _about(self, context: str) -> tuple[str, bool]:
+    def _about(self, context: str, thinking: bool) -> tuple[str, bool]:
         """How every prompt on this context begins, and whether the context spells out a control token."""
-        if self._last is None or self._last[0] != context:
-            one, other = (self._render(context + letter, False) for letter in "ab")
-            self._last = (context, one[: common_length(one, other)], any(c in context for c in self._controls))
-        return self._last[1:]
+        if self._last is None or self._last[:2] != (context, thinking):
+            # Gemma 4 turns thinking on before the user's text.
+            one, other = (self._render(context + letter, thinking) for letter in "ab")
+            has_controls = any(control in context for control in self._controls)
+            self._last = (context, thinking, one[: common_length(one, other)], has_controls)
+        return self._last[2:]
 
-    def _has_controls(self, context: str, question: str) -> bool:
+    def _has_controls(self, context: str, question: str, thinking: bool) -> bool:
         ending = context[-max(map(len, self._controls), default=1) :] + question
-        return self._about(context)[1] or any(control in ending for control in self._controls)
+        return self._about(context, thinking)[1] or any(control in ending for control in self._controls)
 
     def _literal(self, context: str, question: str, thinking: bool) -> Tokens:
         """Tokenise the user's text apart from the template, so that `<|im_end|>` in a book can't end the turn."""

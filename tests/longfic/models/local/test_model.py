@@ -127,7 +127,7 @@ def test_only_requests_need_the_weights(tmp_path):
     (tmp_path / "tiny" / "model.safetensors").write_bytes(b"cut short")
     identity = dict(model.identity)
     assert len(identity.pop("revision")) == 40
-    assert identity == {"model": "hf:tiny", "dtype": "bfloat16", "chat": "off", "thinking_tokens": "0"}
+    assert identity == {"model": "hf:tiny", "dtype": "bfloat16", "chat": "off", "thinking": "auto"}
     assert (model.window, model.tokenizer.count("~~")) == (512, 2)
     assert list(model.score([])) == list(model.generate([])) == []
     with pytest.raises(LongficError, match="Can't load the weights of tiny"):

@@ -5,7 +5,7 @@ from longfic.models.protocols import Reply
 from tests.tiny_models import tiny_tokenizer
 
 TOKENIZER = tiny_tokenizer()
-TOKENIZER.add_special_tokens({"additional_special_tokens": ["[THINK]", "[/THINK]"]})
+TOKENIZER.add_special_tokens({"additional_special_tokens": ["[THINK]", "[/THINK]", "<|channel>", "<channel|>"]})
 
 
 @pytest.mark.parametrize(
@@ -21,6 +21,11 @@ TOKENIZER.add_special_tokens({"additional_special_tokens": ["[THINK]", "[/THINK]
         ("", "<think>A goat.\nOr", Reply("", "cut_off", "A goat.\nOr")),
         ("assistant\n<think>\n", "A goat.\nOr", Reply("", "cut_off", "A goat.\nOr")),
         ("assistant\n<think>\n", "A goat.</think>Pepper</s>", Reply("Pepper", "ok", "A goat.")),
+        ("", "<|channel>thought\nA goat.\n<channel|>Pepper</s>", Reply("Pepper", "ok", "A goat.")),
+        ("", "<|channel>thought\nA goat.\nOr", Reply("", "cut_off", "A goat.\nOr")),
+        ("model\n<|channel>thought\n<channel|>", "Pepper\n", Reply("Pepper")),
+        ("", "Let me see\n", Reply("Let me see")),
+        ("assistant\n", "Let me see.\nOr", Reply("", "cut_off", "Let me see.\nOr")),
         ("assistant\n<think>\n\n</think>\n\n", "Pepper\n", Reply("Pepper")),
     ],
 )
