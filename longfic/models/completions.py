@@ -31,7 +31,7 @@ def read_completion(data: dict[str, Any]) -> Completion:
     """Raises LookupError, TypeError or AttributeError if the data is no chat completion."""
     choice = data["choices"][0]
     reason = str(choice.get("finish_reason") or "").lower()
-    status = next((status for status, known in _FINISH_REASONS.items() if re.fullmatch(known, reason)), "failed")
+    status: Status = next((each for each, known in _FINISH_REASONS.items() if re.fullmatch(known, reason)), "failed")
     message = choice["message"] if status == "ok" else choice.get("message") or {}
     counts = data.get("usage") or {}
     if refusal := message.get("refusal"):
