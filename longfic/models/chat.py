@@ -38,7 +38,7 @@ class Chat:
     retries: int
     dialect: Dialect = field(default_factory=Dialect)
     _answered: int = 0
-    _failed_last: bool = False
+    _working: bool = False  # Whether the last request was answered.
     _noted: set[str] = field(default_factory=set)
     _lock: Lock = field(default_factory=Lock)
 
@@ -62,17 +62,18 @@ class Chat:
     def raise_if_server_failed(self, client: "OpenAI", failure: Failure) -> None:
         """Raise a LongficError, unless the failure is its request's own.
 
-        Where that is in doubt, a trivial request tells: after a fault that outlasted the retries, or two in a row.
+        Where that is in doubt, a trivial request tells: after a fault that outlasted the retries, or a rejection
+        that follows no success.
         """
         if failure.kind in ("server", "output_limit"):
             raise self._stop(failure) from None
-        in_doubt = failure.kind in _FIRST_WAIT or (failure.kind == "rejected" and self._failed_last)
+        in_doubt = failure.kind in _FIRST_WAIT or (failure.kind == "rejected" and not self._working)
         if in_doubt:
             try:
                 self._send(client, "", _TRIVIAL_QUESTION, _TRIVIAL_TOKENS, frozenset())
             except Failure:
                 raise self._stop(failure) from None
-        self._failed_last = True
+        self._working = False
 
     def note_once(self, message: str) -> None:
         with self._lock:
@@ -100,7 +101,7 @@ class Chat:
         if "temperature" not in body:
             self.note_once(f"{self.model} doesn't take temperature 0, so its replies may differ from run to run.")
         self._answered += 1
-        self._failed_last = False
+        self._working = True
         return completion
 
     def _post(self, client: "OpenAI", body: dict[str, Any]) -> Completion:

@@ -90,7 +90,7 @@ def test_a_server_that_rejects_everything_stops_the_run():
         pytest.raises(LongficError, match=r"Unknown field.*a model named 'm'"),
     ):
         list(generate(server))
-    assert len(server.requests) == 3
+    assert len(server.requests) == 2
 
 
 @pytest.mark.parametrize(
