@@ -37,7 +37,7 @@ def words(text: str) -> list[str]:
 def read_corpus(books: Iterable[Book], *, ngram: bool = False) -> Corpus:
     corpus: Corpus = []
     for book in books:
-        if book.language == "zh" and book.text.count(" ") < len(book.text) / 10:
+        if book.language in ("zh", "ja") and book.text.count(" ") < len(book.text) / 10:
             raise LongficError(f"{book.title} has no spaces between its words. Give a copy that is split into words.")
         corpus.append(words(book.text))
         if sum(map(len, corpus)) > MAX_WORDS:

@@ -21,6 +21,7 @@ def turns(
     confidence: Annotated[
         float | None, Option(help="Name a speaker only if so likely, from 0 to 1.", show_default="0.8")
     ] = None,
+    encoding: flags.EncodingFlag = None,
 ) -> None:
     """Print a text's turns as JSON Lines: start, end, text, speaker (null if unsure) and type."""
     from dialstory.labelling.speakers import CONFIDENCE
@@ -32,7 +33,7 @@ def turns(
     books = select([file])
     if len(books) > 1:
         raise LongficError(f"{file} holds {len(books)} books. Name one.")
-    found = list(spoken_turns(books[0], CONFIDENCE if confidence is None else confidence))
+    found = list(spoken_turns(books[0], CONFIDENCE if confidence is None else confidence, encoding))
     for turn in found:
         print(json.dumps(turn, ensure_ascii=False))
     note(f"{len(found):,} turns, {sum(turn['speaker'] is not None for turn in found):,} with a speaker.")

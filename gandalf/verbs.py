@@ -132,6 +132,7 @@ def cast(
     model: Annotated[str | None, typer.Option(help="hf:NAME_OR_PATH or openai:NAME, to draft descriptions.")] = None,
     characters: Annotated[int, typer.Option(min=1, max=1000, help="Keep so many, the most often named.")] = 60,
     out: Annotated[Path | None, typer.Option(help="Write this new file. Default: print the draft.")] = None,
+    encoding: flags.EncodingFlag = None,
     *,
     settings: ModelSettings,
 ) -> None:
@@ -141,6 +142,7 @@ def cast(
     from longfic.books.characters.drafting import cast_text, draft_cast, other_names
     from longfic.books.characters.entities import find_entities
     from longfic.books.characters.wordnet import ordinary_words
+    from longfic.books.reading.language import require_names
     from longfic.books.reading.opening import read_book
     from longfic.files.writing import refuse_overwriting, write_text
     from longfic.runs.language import LanguageSystem
@@ -151,7 +153,10 @@ def cast(
     generator = LanguageSystem.of(model, Settings(settings)) if model else None
     if generator is None:
         settings.given("none")
-    text = read_book(book)
+    text = read_book(book, encoding=encoding)
+    require_names(text)
+    if encoding:
+        note("For the benchmarks to read the book so too, run `longfic book` once with --encoding and --save.")
     entities = find_entities(text)
     people = [each for each in entities if each.is_character]
     if not people:

@@ -10,13 +10,14 @@ from longfic.books.book import Book
 from longfic.books.catalog import CASTS, SAMPLE, SAMPLE_DIR, catalog
 from longfic.books.characters.casts import read_cast
 from longfic.books.reading.opening import read_book
+from longfic.books.reading.settings import SETTINGS_SUFFIX, saved_settings
 from longfic.errors import LongficError
-from longfic.files.digests import file_digest
+from longfic.files.digests import digest, file_digest
 from longfic.progress import note
 
 _BOOK_SUFFIXES = (".txt", ".md", ".markdown", ".html", ".htm", ".xhtml", ".epub")
-# Other label files lie beside a book as STEM.KIND.SUFFIX.
-_OTHER_LABELS = re.compile(r"\.(questions|relations[\w-]*)\.\w+$", re.IGNORECASE)
+# Its settings and other label files lie beside a book as STEM.KIND.SUFFIX.
+_OTHER_LABELS = re.compile(r"\.((questions|relations[\w-]*)\.\w+|book\.toml)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,8 @@ class Chosen:
     file: Path | None = None  # None for a catalog book and the built-in story.
     cast: Path | None = None
 
-    def read(self) -> Book:
-        return replace(read_book(self.file or self.id), id=self.id)
+    def read(self, encoding: str | None = None) -> Book:
+        return replace(read_book(self.file or self.id, encoding=encoding), id=self.id)
 
     def labels(self, name: str) -> Path | None:
         """A label file of the built-in story or beside a user's book: `questions.toml` finds `STEM.questions.toml`."""
@@ -49,9 +50,12 @@ class Chosen:
         return Chosen(stored["id"], file, cast) if file or cast else next(_resolve(stored["id"]))
 
     def fingerprint(self) -> list[str]:
-        """Changes when the text or the cast does. A catalog book is pinned, so it need not be fetched for this."""
+        """The id, a digest of the text with its settings, and one of the cast. A catalog book's id pins its text."""
         text = self.file or (SAMPLE_DIR / "story.txt" if self.id == SAMPLE else None)
-        return [self.id, *(file_digest(path) if path else "" for path in (text, self.cast))]
+        text_digest, cast_digest = (file_digest(path) if path else "" for path in (text, self.cast))
+        if self.file and (settings := saved_settings(self.file).given()):
+            text_digest = digest(text_digest, settings)
+        return [self.id, text_digest, cast_digest]
 
 
 Books = str | int | Path | Iterable[str | int | Path | Chosen]
@@ -112,6 +116,8 @@ def _resolve(name: str) -> Iterator[Chosen]:
         )
     elif path.is_dir():
         yield from _folder(path)
+    elif path.name.lower().endswith(SETTINGS_SUFFIX):
+        raise LongficError(f"{path} holds a book's settings. Name the book or its cast, and they are found beside it.")
     elif path.suffix.lower() == ".toml":
         yield from_cast(path)
     else:

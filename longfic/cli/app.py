@@ -4,6 +4,7 @@ from pkgutil import resolve_name
 
 import typer
 
+from longfic.cli.book import book
 from longfic.cli.build import build
 from longfic.cli.compare import compare
 from longfic.cli.concordance import concordance
@@ -28,6 +29,7 @@ def build_app() -> typer.Typer:
     app.command()(compare)
     app.command()(report)
     app.command()(build)
+    app.command()(book)
     app.command()(concordance)
     app.command("list")(list_things)
     passed_on = {"allow_extra_args": True, "ignore_unknown_options": True, "help_option_names": []}

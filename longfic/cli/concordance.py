@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from longfic.cli.flags import EncodingFlag
 from longfic.errors import LongficError
 
 
@@ -12,12 +13,13 @@ def concordance(
     queries: Annotated[list[str], Argument(help="Each is a cue, or several joined by +, as in ferry+flood.")],
     width: Annotated[int, Option(min=0, help="Characters to show on either side.")] = 200,
     most: Annotated[int, Option(min=1, help="Passages to show for each query.")] = 5,
+    encoding: EncodingFlag = None,
 ) -> None:
     """Show the passages where cue words meet, closest first, to confirm a fact against the book."""
     from longfic.books.passages.cues import REACH, explain_miss, meetings
     from longfic.books.reading.opening import read_book
 
-    text = read_book(book).text
+    text = read_book(book, encoding=encoding).text
     for query in queries:
         if not (cues := [cue.strip() for cue in query.split("+") if cue.strip()]):
             raise LongficError(f"The query {query!r} has no cue.")

@@ -18,6 +18,9 @@ BooksFlag = Annotated[
     list[str] | None,
     Option("--books", help="Catalog ids such as 1342,158; `sample`; your own books, casts or folders of them."),
 ]
+EncodingFlag = Annotated[
+    str | None, Option("--encoding", help="The book's encoding, such as cp1250. Default: declared or detected.")
+]
 ConfigsFlag = Annotated[list[str] | None, Option("--config", help="Default: the main ones. `longfic list` names all.")]
 SplitFlag = Annotated[str, Option("--split", help="The split to score.")]
 SeedFlag = Annotated[int, Option("--seed", help="For the data's random choices, such as renaming, and for baselines.")]

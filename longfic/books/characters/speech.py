@@ -22,6 +22,8 @@ _DASH_TAG = re.compile(
     rf"(?:{_VERB}|(?<=[—-])[a-z]+(?:ó|[oó](?:le|se)|aba|ía))\b"
     r"(?:\b(?:Mrs?|Dr|M|D)\.|, (?=\w+(?:ing|ant|ndo)\b)|[^.,:;—-]|-(?!-))*(?:—|--)?[.,:;]?(?:—|--)?)\s*"
 )
+# Russian sets its tag off with dashes, after the speech's own punctuation.
+_RUSSIAN_TAG = re.compile(r"(?<=[,?!….])\s+[—–-]\s+[а-яё].*?(?:[.,:;]\s+[—–-]\s+|$)")
 _ELISION = re.compile(r"(?i:t(?:is|was|were|will|would|ain|wasn|isn)|em|im|er|un|cause|bout|ee|ere|ave|n)\b|\d\d")
 _STOPS = ".,;:!?—–-…。，．！？；：﹐﹗﹖"
 _BEFORE_OPENING = " \t\n([—–-_:"
@@ -195,7 +197,7 @@ def _is_speech(said: str, before: str, after: str, unfinished: bool) -> bool:
 
 def _after_dash(text: str, start: int) -> Iterator[tuple[int, int]]:
     """Only its opening is marked, so the speech runs to the paragraph's end, less one speech tag."""
-    if tag := _DASH_TAG.search(text, start):
+    if tag := _DASH_TAG.search(text, start) or _RUSSIAN_TAG.search(text, start):
         yield start, tag.start()
         start = tag.end()
     yield start, len(text)

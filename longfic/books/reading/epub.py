@@ -1,92 +1,149 @@
-"""An EPUB's documents, in the reading order that its spine gives."""
+"""An EPUB's documents in reading order, with what its package and navigation say about them."""
 
 import posixpath
 import zlib
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
-from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
 
+from longfic.books.reading.archive import Archive, damaged
+from longfic.books.reading.brackets import PICTURES
 from longfic.books.reading.draft import Draft
+from longfic.books.reading.headings import CONTENTS, matter_named
 from longfic.books.reading.markup import read_html
+from longfic.books.reading.navigation import mark_entries, read_entries
+from longfic.books.reading.roles import MATTER_OF_TYPE, types_of
 from longfic.errors import LongficError
-from longfic.files.text import decode
+from longfic.progress import note
+
+if TYPE_CHECKING:
+    from turbohtml import Element
 
 # With its pictures and fonts, which are never unpacked.
 MAX_UNPACKED_BYTES = 1_000_000_000
-_CONTAINER = "META-INF/container.xml"
-_ENCRYPTION = "META-INF/encryption.xml"
 
 
-def read_epub(path: Path, max_text_bytes: int) -> Draft:
+def read_epub(path: Path, max_text_bytes: int, encoding: str | None = None) -> Draft:
     try:
-        with ZipFile(path) as archive:
-            if (size := sum(member.file_size for member in archive.infolist())) > MAX_UNPACKED_BYTES:
+        with ZipFile(path) as zipped:
+            if (size := sum(member.file_size for member in zipped.infolist())) > MAX_UNPACKED_BYTES:
                 raise LongficError(f"{path} unpacks to {size:,} bytes, over the limit of {MAX_UNPACKED_BYTES:,}.")
-            return _read_spine(archive, max_text_bytes)
-    except (BadZipFile, ElementTree.ParseError, zlib.error, EOFError, NotImplementedError, OSError) as error:
-        raise _damaged(path, str(error)) from None
+            return _Package(Archive(zipped, max_text_bytes, encoding)).read()
+    except (BadZipFile, zlib.error, EOFError, NotImplementedError, OSError) as error:
+        raise damaged(path, str(error)) from None
 
 
-def _read_spine(archive: ZipFile, limit: int) -> Draft:
-    rootfile = _parse(archive, _CONTAINER, limit).find(".//{*}rootfile")
-    if rootfile is None:
-        raise _damaged(archive.filename, f"{_CONTAINER} names no package")
-    package_name = rootfile.get("full-path", "")
-    package = _parse(archive, package_name, limit)
-    items = {item.get("id"): item for item in package.iterfind(".//{*}manifest/{*}item")}
-    title, author, language = (
-        " ".join(package.findtext(f".//{{*}}{tag}", "").split()) for tag in ("title", "creator", "language")
-    )
-    book = Draft(title=title, author=author, language=language)
+class _Package:
+    def __init__(self, archive: Archive) -> None:
+        self.archive = archive
+        self.name = _package_name(archive)
+        self.package = archive.parse(self.name)
+        self.items = {item.attr("id"): item for item in self.package.select("manifest item")}
+        self.draft = Draft(title=self._field("title"), author=self._field("creator"), language=self._field("language"))
+        self.anchors: dict[str, dict[str, int]] = {}  # of each document; "" is its start
 
-    names = []
-    for reference in package.iterfind(".//{*}spine/{*}itemref"):
-        item = items.get(reference.get("idref"))
-        if item is None:
-            raise _damaged(archive.filename, f"its spine names {reference.get('idref')!r}, which its manifest lacks")
-        if "nav" in item.get("properties", "").split():
-            book.left_out.append("the table of contents")
-        elif item.get("media-type", "").startswith("image/"):
-            book.left_out.append("pictures")
-        else:
-            href = unquote(item.get("href", ""))
-            names.append(posixpath.normpath(posixpath.join(posixpath.dirname(package_name), href)))
+    def read(self) -> Draft:
+        documents = self._spine()
+        self._refuse_drm(documents)
+        self.archive.check(list(documents))
+        for name, cut in documents.items():
+            self._add(name, cut)
+        self._mark_landmarks(self.package.select("guide reference"), self.name)
+        for name in self._navigation_files():
+            page = self.archive.parse(name)
+            self._mark_landmarks(page.select("nav a"), name)
+            if entries := read_entries(page, partial(self._locate, name)):
+                mark_entries(entries, self.draft.paragraphs)
+                break
+        return self.draft
 
-    # Fonts are often listed here in books that anyone can read.
-    if _ENCRYPTION in archive.namelist():
-        listed = _parse(archive, _ENCRYPTION, limit).iterfind(".//{*}CipherReference")
-        if {unquote(cipher.get("URI", "")) for cipher in listed} & set(names):
-            raise _locked(archive)
-    _check(archive, names, limit)
-    for name in names:
-        document = read_html(decode(archive.read(name), f"{name} in {archive.filename}"))
-        book.paragraphs += document.paragraphs
-        book.headings |= document.headings
-        book.left_out += document.left_out
-    return book
+    def _field(self, tag: str) -> str:
+        element = self.package.select_one(tag)
+        return " ".join(element.text.split()) if element else ""
+
+    def _file(self, item: "Element") -> str | None:
+        return self.archive.find(item.attr("href") or "?", self.name)
+
+    def _spine(self) -> dict[str, str]:
+        """The documents in reading order, each with what it is if it is not story."""
+        documents: dict[str, str] = {}
+        references = self.package.select("spine itemref")
+        for place, reference in enumerate(references):
+            item = self.items.get(reference.attr("idref"))
+            href = (item.attr("href") if item else reference.attr("idref")) or "?"
+            name = self.archive.find(href, self.name)
+            cut = "pages outside the reading order" if reference.attr("linear") == "no" else ""
+            if item and (item.attr("media-type") or "").startswith("image/"):
+                self.draft.removed[PICTURES] += 0
+            elif item and _is_nav(item):
+                self.draft.removed[CONTENTS] += 0
+            elif name:
+                documents.setdefault(name, cut)
+            elif item and not cut and 0 < place < len(references) - 1 and not matter_named(_stem(href)):
+                raise self.archive.damaged(f"it has no {unquote(href)}, which stands amid its reading order")
+            else:
+                note(f"{self.archive.path} lists the page {unquote(href)!r}, but does not have it.")
+        if not documents:
+            raise self.archive.damaged("it has none of the pages that it should list")
+        return documents
+
+    def _refuse_drm(self, documents: dict[str, str]) -> None:
+        """Fonts are often encrypted in books that anyone can read."""
+        if name := self.archive.find("META-INF/encryption.xml"):
+            listed = self.archive.parse(name).select("cipherreference")
+            if any(self.archive.find(cipher.attr("uri") or "?") in documents for cipher in listed):
+                raise self.archive.locked()
+
+    def _add(self, name: str, cut: str) -> None:
+        document = read_html(self.archive.text(name), lambda href: self.archive.style(self.archive.find(href, name)))
+        start = len(self.draft.paragraphs)
+        self.anchors[name] = {"": start} | {anchor: start + at for anchor, at in document.anchors.items()}
+        for paragraph in document.paragraphs:
+            paragraph.cut = paragraph.cut or cut
+        if not document.paragraphs and matter_named(_stem(name)):
+            del self.anchors[name]
+        for first in document.story()[:1]:
+            first.starts_file = True
+            if not first.opens and _stem(name) != "index":
+                first.matter = matter_named(_stem(name))
+        self.draft.paragraphs += document.paragraphs
+        self.draft.removed.update(document.removed)
+        self.draft.language = self.draft.language or document.language
+
+    def _navigation_files(self) -> list[str]:
+        pages = [item for item in self.items.values() if _is_nav(item)]
+        pages += [item for item in self.items.values() if (item.attr("href") or "").lower().endswith(".ncx")]
+        return list(filter(None, map(self._file, pages)))
+
+    def _locate(self, base: str, href: str) -> int | None:
+        anchors = self.anchors.get(self.archive.find(href, base) or "", {})
+        at = anchors.get(unquote(href.partition("#")[2]))
+        return at if at is not None and at < len(self.draft.paragraphs) else None
+
+    def _mark_landmarks(self, links: list["Element"], base: str) -> None:
+        for link in links:
+            kinds = [(link.attr("type") or "").lower(), *types_of(link)]
+            matter = next((MATTER_OF_TYPE[kind] for kind in kinds if kind in MATTER_OF_TYPE), "")
+            at = self._locate(base, link.attr("href") or "?")
+            if matter and at is not None and not self.draft.paragraphs[at].opens:
+                self.draft.paragraphs[at].matter = matter
 
 
-def _parse(archive: ZipFile, name: str, limit: int) -> ElementTree.Element:
-    _check(archive, [name], limit)
-    return ElementTree.fromstring(decode(archive.read(name), f"{name} in {archive.filename}").lstrip())
+def _package_name(archive: Archive) -> str:
+    """As the container names it, or else the archive's first package file."""
+    container = archive.find("META-INF/container.xml")
+    rootfile = archive.parse(container).select_one("rootfile") if container else None
+    named = archive.find(rootfile.attr("full-path") or "?") if rootfile else None
+    if name := named or next((name for name in archive.names if name.lower().endswith(".opf")), None):
+        return name
+    raise archive.damaged("it has no package file")
 
 
-def _check(archive: ZipFile, names: list[str], limit: int) -> None:
-    """Before anything is unpacked. `zipfile` never unpacks more than the size that a member declares."""
-    members = {member.filename: member for member in archive.infolist()}
-    for name in names:
-        if name not in members:
-            raise _damaged(archive.filename, f"it has no {name}")
-        if members[name].flag_bits & 1:
-            raise _locked(archive)
-    if (size := sum(members[name].file_size for name in names)) > limit:
-        raise LongficError(f"The text of {archive.filename} unpacks to {size:,} bytes, over the limit of {limit:,}.")
+def _is_nav(item: "Element") -> bool:
+    return "nav" in (item.attr("properties") or "").split()
 
 
-def _damaged(path: object, cause: str) -> LongficError:
-    return LongficError(f"{path} is not a whole EPUB: {cause}. Export or download it again.")
-
-
-def _locked(archive: ZipFile) -> LongficError:
-    return LongficError(f"{archive.filename} is locked with DRM or a password. Use a copy without the lock.")
+def _stem(name: str) -> str:
+    return posixpath.splitext(posixpath.basename(name))[0].lower()

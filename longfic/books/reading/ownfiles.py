@@ -1,92 +1,130 @@
-"""A user's own book. Little is cut, since nobody has checked this file, and each cut is reported."""
+"""Reading a user's own book. Nobody has checked this file, so every cut is reported."""
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from longfic.books.book import Book
-from longfic.books.reading.chapters import find_chapters, is_part
-from longfic.books.reading.draft import Draft
+from longfic.books.reading.archive import NAME_ENCODING
+from longfic.books.reading.brackets import cut_brackets
+from longfic.books.reading.contents import cut_contents
+from longfic.books.reading.draft import Draft, Paragraph
 from longfic.books.reading.epub import read_epub
-from longfic.books.reading.markup import read_html, read_markdown
-from longfic.books.reading.paragraphs import is_unspaced
+from longfic.books.reading.headings import numbering
+from longfic.books.reading.language import language_code, language_of
+from longfic.books.reading.markup import RULE, read_html, read_markdown, xml_encoding
+from longfic.books.reading.matter import cut_matter
+from longfic.books.reading.outline import chapters_of, mark_openings
+from longfic.books.reading.paragraphs import is_prose, without_invisible
 from longfic.books.reading.plaintext import plain_paragraphs
+from longfic.books.reading.settings import Settings
+from longfic.books.reading.wrapper import cut_wrapper, holds_several_books, without_wrapper
 from longfic.errors import LongficError
-from longfic.files.text import read_text
-from longfic.progress import note
+from longfic.files.text import decode, read_bytes
 
 # Fifteen times War and Peace.
 MAX_TEXT_BYTES = 50_000_000
 _UNREAD_FORMATS = {".azw", ".azw3", ".doc", ".docx", ".fb2", ".gz", ".mobi", ".odt", ".pages", ".pdf", ".rtf", ".zip"}
-_HTML_START = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)", re.IGNORECASE)
-_GUTENBERG_START = re.compile(
-    r"\*\*\* ?START OF TH(?:E|IS) PROJECT GUTENBERG[^*]{0,300}\*\*\*|\*END\*? ?THE SMALL PRINT.{0,200}?\*END\*",
-    re.IGNORECASE | re.DOTALL,
-)
-_GUTENBERG_END = re.compile(r"^\W{0,5}End of (?:the |this )?Project Gutenberg", re.IGNORECASE | re.MULTILINE)
-_GUTENBERG_CREDIT = re.compile(r"\s*(?:Produced by|E-?text prepared by|Transcribed from) .*(?:\n.+){0,4}\n\n")
+_HTML_START = re.compile(r"\s*(?:<\?xml[^>]*>\s*|<!--.{0,2000}?-->\s*)*+<(?:!doctype html|html)", re.I | re.DOTALL)
 
 
-def read_file(path: Path) -> Book:
-    draft = _read_draft(path)
-    if not any(character.isalpha() for paragraph in draft.paragraphs for character in paragraph):
+@dataclass(frozen=True)
+class Reading:
+    """A book, and what was left out of it."""
+
+    book: Book
+    left_out: Counter[str] = field(default_factory=Counter)  # characters of each kind
+    cut: Sequence[Paragraph] = ()  # the whole paragraphs among that
+    numbers: Sequence[int] = ()  # the chapters' numbers in the whole book, if only some were kept
+
+
+def read_file(path: Path, settings: Settings) -> Reading:
+    draft = _read_draft(path, settings.encoding)
+    first = draft.story()[:1]
+    is_titled = first and first[0].level == 1 and sum(each.level == 1 for each in draft.paragraphs) == 1
+    title = draft.title or (first[0].text if is_titled and not numbering(first[0].text) else path.stem)
+    kept = _story(draft, whole=bool(settings.whole))
+    text = "\n\n".join(paragraph.text for paragraph in kept)
+    if not any(character.isalpha() for character in text):
         raise LongficError(f"{path} is empty: it has no text to read.")
-    if draft.left_out:
-        note(f"{path.name}: left out {', '.join(dict.fromkeys(draft.left_out))}.")
-    text = "\n\n".join(draft.paragraphs)
-    top = [heading for heading, level in draft.headings.items() if level == 1]
-    title = draft.title or (top[0] if top == draft.paragraphs[:1] else path.stem)
-    language = draft.language.partition("-")[0].lower() or ("zh" if is_unspaced(text) else "en")
-    return Book(path.stem, title, text, draft.author, language, find_chapters(draft.paragraphs, _marked_style(draft)))
+    language = language_code(settings.language) if settings.language else language_of(text, draft.language)
+    cut = [] if settings.whole else [each for each in draft.paragraphs if each.cut and each.text != RULE]
+    left_out: Counter[str] = Counter()
+    for paragraph in cut:
+        left_out[paragraph.cut] += len(paragraph.text)
+    left_out.update(draft.removed)
+    return Reading(Book(path.stem, title, text, draft.author, language, chapters_of(kept)), left_out, cut)
 
 
-def _read_draft(path: Path) -> Draft:
+def clean_paragraphs(text: str, *, whole: bool = False) -> list[str]:
+    """The story's paragraphs in an HTML page or a plain text, cut as a user's file is, but without any note.
+
+    Project Gutenberg's header and licence always go. With `whole`, front and back matter stay.
+    """
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return [paragraph.text for paragraph in _story(_draft_of(text, ""), whole=whole)]
+
+
+def read_source(path: Path, encoding: str | None) -> str:
+    """The text of a file that is not an EPUB, before anything is cut."""
+    data = read_bytes(path, MAX_TEXT_BYTES)
+    return decode(data, str(path), encoding or xml_encoding(data), NAME_ENCODING)
+
+
+def format_of(text: str, suffix: str) -> str:
+    if suffix.lower() in (".html", ".htm", ".xhtml") or _HTML_START.match(text):
+        return "html"
+    return "markdown" if suffix.lower() in (".md", ".markdown") else "plain"
+
+
+def _read_draft(path: Path, encoding: str | None) -> Draft:
     suffix = path.suffix.lower()
     if suffix in _UNREAD_FORMATS:
         raise LongficError(f"Cannot read {path}: save the {suffix} file as plain text, Markdown, HTML or EPUB.")
     if suffix == ".epub":
-        return _without_wrapper(read_epub(path, MAX_TEXT_BYTES), path)
-    text = read_text(path, MAX_TEXT_BYTES)
-    if suffix in (".html", ".htm", ".xhtml") or _HTML_START.match(text):
-        return _without_wrapper(read_html(text), path)
-    if suffix in (".md", ".markdown"):
-        return _without_wrapper(read_markdown(text), path)
+        draft = read_epub(path, MAX_TEXT_BYTES, encoding)
+        _refuse_several("\n\n".join(paragraph.text for paragraph in draft.paragraphs), path)
+        cut_wrapper(draft)
+        return draft
+    text = read_source(path, encoding)
+    _refuse_several(text, path)
+    return _draft_of(text, suffix)
+
+
+def _refuse_several(text: str, path: Path) -> None:
+    if holds_several_books(text):
+        raise LongficError(f"{path} holds several Project Gutenberg books. Save each in a file of its own.")
+
+
+def _draft_of(text: str, suffix: str) -> Draft:
+    kind = format_of(text, suffix)
+    if kind != "plain":
+        draft = read_html(text) if kind == "html" else read_markdown(text)
+        cut_wrapper(draft)
+        return draft
     draft = Draft()
     # The wrapper goes first, because its lines may be laid out unlike the story's.
-    draft.paragraphs = plain_paragraphs(_cut_wrapper(text, draft, path))
+    draft.paragraphs = [Paragraph(each) for each in plain_paragraphs(without_wrapper(without_invisible(text), draft))]
     return draft
 
 
-def _without_wrapper(draft: Draft, path: Path) -> Draft:
-    text = _cut_wrapper("\n\n".join(draft.paragraphs), draft, path)
-    draft.paragraphs = [paragraph.strip() for paragraph in text.split("\n\n") if paragraph.strip()]
-    return draft
-
-
-def _cut_wrapper(text: str, draft: Draft, path: Path) -> str:
-    """The text between Project Gutenberg's markers, if it has them. The header's facts go into the draft."""
-    start, end = 0, len(text)
-    opening = _GUTENBERG_START.search(text)
-    # The oldest files have their small print at the end.
-    if opening and not _GUTENBERG_END.search(text, 0, opening.start()):
-        credit = _GUTENBERG_CREDIT.match(text, opening.end())
-        start = (credit or opening).end()
-        fields = dict(re.findall(r"^(Title|Author): *(.*\S)", text[: opening.start()], re.MULTILINE))
-        draft.title, draft.author = fields.get("Title", draft.title), fields.get("Author", draft.author)
-        draft.left_out.append(f"the Project Gutenberg header ({start:,} characters)")
-    if closing := _GUTENBERG_END.search(text, start):
-        if start and (second := _GUTENBERG_START.search(text, closing.end())) and "START" in second[0]:
-            raise LongficError(f"{path} holds several Project Gutenberg books. Save each in a file of its own.")
-        end = closing.start()
-        draft.left_out.append(f"the Project Gutenberg footer ({len(text) - end:,} characters)")
-    return text[start:end]
-
-
-def _marked_style(draft: Draft) -> Callable[[str], bool] | None:
-    """The headings of the highest level that has several, which are the chapters' unless they are parts'."""
-    headings = {text: level for text, level in draft.headings.items() if not is_part(text)}
-    level = min((level for level, count in Counter(headings.values()).items() if count > 1), default=None)
-    if level is None:
-        return None
-    return lambda text: headings.get(text) == level
+def _story(draft: Draft, *, whole: bool) -> list[Paragraph]:
+    """Mark what is not story, and return the paragraphs that stay."""
+    if not any(is_prose(each.text) for each in draft.story()) and any(is_prose(each.text) for each in draft.paragraphs):
+        # The markup calls everything matter, as when a tag is never closed.
+        draft.paragraphs = [replace(paragraph, cut="") for paragraph in draft.paragraphs]
+    cut_brackets(draft)
+    cut_contents(draft.story())
+    mark_openings(draft.story())
+    cut_matter(draft.paragraphs)
+    kept = draft.paragraphs if whole else draft.story()
+    # A rule parts scenes. Before a heading, or at an end of the book, it parts nothing.
+    return [
+        paragraph
+        for at, paragraph in enumerate(kept)
+        if paragraph.text != RULE
+        or paragraph.opens
+        or (0 < at < len(kept) - 1 and not kept[at + 1].opens and kept[at + 1].text != RULE)
+    ]

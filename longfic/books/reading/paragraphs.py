@@ -10,8 +10,24 @@ _SPACES = re.compile(r"\s+")
 _BLANK_LINES = re.compile(r"\n\s*\n")
 # A line broken at the hyphen of a compound, but not at the hanging one of "two- and threefold".
 _BROKEN_COMPOUND = re.compile(r"-(?<=[^\W\d_]-)[ \t]*\n\s*(?=[^\W\d_])(?!(?:and|or|und|oder)\s)")
-CHINESE_HEADING = r"(?:楔子|第[\d〇○零一二三四五六七八九十百千]+[回章])(?:[\s：:]|$)"
-_CHINESE_HEADING = re.compile(CHINESE_HEADING)
+_CHINESE_NUMBER = r" ?[\d〇○零一二两兩三四五六七八九十百千万萬]+ ?"
+_THEN_SPACE = r"(?=[\s：:]|$)"
+# Web novels often put no space before a title. A sentence that starts "In chapter four" is longer, or has a stop.
+_THEN_TITLE = rf"(?:{_THEN_SPACE}|(?!合)(?=[^。；“”「」\n]{{1,25}}(?<![，：])$))"
+CHINESE_PART = rf"(?:第{_CHINESE_NUMBER}卷{_THEN_TITLE}|(?:第{_CHINESE_NUMBER}[部集]|卷{_CHINESE_NUMBER}){_THEN_SPACE})"
+CHINESE_CHAPTER = (
+    rf"【?(?:正文\s*|第{_CHINESE_NUMBER}卷[^。\n]{{0,20}}\s)?"
+    rf"(?:楔子{_THEN_SPACE}|第{_CHINESE_NUMBER}(?:[回节節话話]{_THEN_SPACE}|(?:章|回(?!.*，)){_THEN_TITLE}))"
+)
+CHINESE_EXTRA = rf"(?:番外{_THEN_TITLE}|(?:序章|序幕|引子|尾[声聲]|[终終]章|大[结結]局){_THEN_SPACE})"
+_CHINESE_HEADING = re.compile(f"{CHINESE_CHAPTER}|{CHINESE_PART}|{CHINESE_EXTRA}")
+# Soft hyphens, word joiners, zero-width spaces, direction marks and control codes. A hair space beside punctuation is
+# only typesetting. Zero-width joiners stay, since some scripts and emoji need them.
+_INVISIBLE = re.compile(
+    r"\xad[ \t]*\n[ \t]*(?=\w)|[\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\x01-\x08\x0e-\x1b\x7f]"
+    r"|\u200a(?:(?<!\w\u200a)|(?!\w))"
+)
+_MIN_UNFINISHED_PROSE_WORDS = 12
 
 
 def blocks(text: str) -> list[str]:
@@ -27,6 +43,20 @@ def is_unspaced(text: str) -> bool:
 
 def ends_sentence(line: str) -> bool:
     return line.rstrip().rstrip("_*").endswith((*".!?:…\"'”’»«)]—。．！？：」』）", "--"))
+
+
+def is_prose(paragraph: str) -> bool:
+    """Whether it reads as sentences, and not as a title, a name or an entry in a list."""
+    start = paragraph[:500]
+    if _UNSPACED_CHARACTER.search(start):
+        return any(stop in start for stop in "。！？") or len(paragraph) > 100
+    words = re.findall(r"[^\W\d_][\w'’-]*", start)
+    is_running = len(words) > 1 and sum(not word[0].isupper() for word in words) * 2 >= len(words)
+    return is_running and (ends_sentence(paragraph) or len(words) >= _MIN_UNFINISHED_PROSE_WORDS)
+
+
+def without_invisible(text: str) -> str:
+    return _INVISIBLE.sub("", text)
 
 
 def is_chinese_heading(text: str) -> bool:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from longfic.books.reading.chapters import is_heading
-from longfic.books.reading.paragraphs import blocks, ends_sentence, is_unspaced, unwrap
+from longfic.books.reading.headings import is_heading
+from longfic.books.reading.paragraphs import blocks, ends_sentence, is_chinese_heading, is_unspaced, unwrap
 
 # No one wraps text wider than this.
 _MAX_WRAP_CHARACTERS = 200
@@ -14,7 +14,7 @@ _MAX_MEAN_BLOCK_LINES = 20
 
 def is_wrapped(text: str) -> bool:
     """Whether most line breaks fall inside sentences. If not, each line is a paragraph."""
-    inner = [line.strip() for block in blocks(text) for line in block.split("\n")[:-1]]
+    inner = [line.strip() for block in blocks(text) for line in block.rstrip().split("\n")[:-1]]
     broken = sum(len(line) for line in inner if len(line) <= _MAX_WRAP_CHARACTERS and not ends_sentence(line))
     return broken * 2 > sum(map(len, inner))
 
@@ -23,7 +23,7 @@ def plain_paragraphs(text: str) -> list[str]:
     unspaced = is_unspaced(text)
     if not is_wrapped(text):
         return [unwrap(line, unspaced=unspaced) for line in text.split("\n") if line.strip()]
-    runs = [block.expandtabs().split("\n") for block in blocks(text)]
+    runs = [[line.expandtabs() for line in block.split("\n") if line.strip()] for block in blocks(text)]
     lengths = sorted(len(line.strip()) for lines in runs for line in lines)
     width = lengths[len(lengths) * 49 // 50]
     indented = any(_indent(lines[0]) > _indent(lines[1]) for lines in runs if len(lines) > 1)
@@ -40,7 +40,8 @@ def _split(lines: list[str], width: int, solid: bool) -> Iterator[list[str]]:
         opens = _indent(line) > margin or (solid and is_short)
         at_heading = is_heading(line.strip())
         stands_alone = len(piece) == 1 and is_short and (solid or at_heading or is_heading(before.strip()))
-        if stands_alone or (ends_sentence(before) and (opens or at_heading)):
+        is_chinese_break = is_chinese_heading(line) or is_chinese_heading(before)
+        if stands_alone or is_chinese_break or (ends_sentence(before) and (opens or at_heading)):
             yield piece
             piece = []
         piece.append(line)

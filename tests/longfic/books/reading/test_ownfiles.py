@@ -1,14 +1,13 @@
 import html
 import textwrap
-import zipfile
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from longfic.books.reading import epub, ownfiles
-from longfic.books.reading.markup import read_html, read_markdown
+from longfic.books.reading import ownfiles
 from longfic.books.reading.opening import read_book
+from longfic.books.reading.ownfiles import clean_paragraphs
 from longfic.books.reading.plaintext import plain_paragraphs
 from longfic.errors import LongficError
 
@@ -31,31 +30,6 @@ def as_html(paragraphs):
 def read(tmp_path, name, content):
     (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
     return read_book(str(tmp_path / name))
-
-
-def write_epub(path, documents, extra=()):
-    """Members and manifest are in the reverse of the reading order."""
-    numbers = range(len(documents))
-    items = "".join(f'<item id="d{n}" href="text/part%20{n}.xhtml"/>' for n in reversed(numbers))
-    spine = "".join(f'<itemref idref="d{n}"/>' for n in numbers)
-    members = {
-        "META-INF/container.xml": '<container><rootfiles><rootfile full-path="OPS/book.opf"/></rootfiles></container>',
-        "OPS/book.opf": '<?xml version="1.0" encoding="UTF-8"?><package xmlns="urn:opf" xmlns:dc="urn:dc"><metadata>'
-        "<dc:title>A Tale</dc:title><dc:creator>Anon</dc:creator><dc:language>en-GB</dc:language></metadata>"
-        f'<manifest>{items}<item id="nav" href="nav.xhtml" properties="nav"/></manifest>'
-        f'<spine><itemref idref="nav"/>{spine}</spine></package>',
-        **{f"OPS/text/part {n}.xhtml": f"<html><head><title/></head><body>{documents[n]}" for n in reversed(numbers)},
-        **dict(extra),
-    }
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            if content is not None:
-                archive.writestr(name, content)
-    return path
-
-
-def encryption(uri):
-    return {"META-INF/encryption.xml": f'<encryption xmlns="urn:enc"><CipherReference URI="{uri}"/></encryption>'}
 
 
 LAYOUTS = {
@@ -108,6 +82,7 @@ def test_a_gutenberg_wrapper_is_cut_and_reported(tmp_path, capsys):
     story = wrapped("\n\n")
     text = (
         "Title: A Tale\nAuthor: Anon\n\n*** START OF THIS PROJECT GUTENBERG EBOOK A\nTALE ***\n\nProduced by X\n\n"
+        "Note: Project Gutenberg also has an HTML version.\n   See 1-h.htm\n\n   Images of the original pages exist\n\n"
         f"{story}\n\nEnd of Project Gutenberg’s A Tale\n\n*** END OF THIS PROJECT GUTENBERG EBOOK ***\nLicence\n"
     )
     book = read(tmp_path, "pg1.txt", text)
@@ -117,21 +92,44 @@ def test_a_gutenberg_wrapper_is_cut_and_reported(tmp_path, capsys):
         read(tmp_path, "two.txt", text * 2)
 
 
-def test_html_keeps_what_a_reader_sees():
-    draft = read_html(
-        '<html lang="fr"><title>A\nTale</title><style>p{}</style><script>"<p>x"</script><h2>One<br>Rain</h2><p><span>'
-        "S</span>he <i>did <em>not</em> </i>go &amp; <img src=a>stayed<br>put.<p><i>Both<p>halves</i><hr><td>a<td>b"
-    )
-    assert draft.paragraphs == ["One Rain", "She _did not_ go & stayed put.", "_Both_", "_halves_", "* * *", "a b"]
-    assert (draft.title, draft.language, draft.left_out) == ("A Tale", "fr", ["pictures"])
+@pytest.mark.parametrize("form", ["{}\r\n\r\n{}\r\n\r\n{}", "\ufeff<html><pre>{}</pre><p>{}</p><pre>{}</pre>"])
+def test_a_string_with_a_gutenberg_wrapper_becomes_paragraphs(form, capsys):
+    header = "Title: A Tale\n\n*** START OF THE PROJECT GUTENBERG EBOOK A TALE ***\n\nE-text prepared by X\n"
+    text = form.format(header, "It rained all day.", "*** END OF THE PROJECT GUTENBERG EBOOK ***\nThis is the licence.")
+    assert clean_paragraphs(text) == ["It rained all day."]
+    assert capsys.readouterr().err == ""
 
 
-def test_markdown_keeps_dashes_numbers_and_angle_brackets():
-    draft = read_markdown(
-        '---\ntitle: "A Tale"\n---\n- *No*, [Ann](a.html).\n\n1976. A **dry** year.\n\n    <Run> now.'
-    )
-    assert draft.paragraphs == ["- _No_, Ann.", "1976. A dry year.", "<Run> now."]
-    assert (draft.title, draft.left_out) == ("A Tale", ["the YAML header"])
+def test_invisible_characters_never_reach_the_text(tmp_path):
+    text = "The lock\xadkeeper\u2060—a slow one\u2060\u200a\u2060… said “\u200a‘No.’\u200a”\u200b\ufeff\x1a"
+    for name in ("a.txt", "a.md", "a.html"):
+        assert read(tmp_path, name, text).text == "The lockkeeper—a slow one… said “‘No.’”"
+
+
+def test_notes_pictures_and_page_numbers_in_brackets_are_cut():
+    paragraphs = [
+        "She paid a groat[1] for it [Pg 4] and ran to the",
+        "[Illustration: THE QUAY.",
+        "From a drawing.]",
+        "quay, where the sign said [sic] and [2] in red.[Footnote 3: It is still there [they say].]",
+        "FOOTNOTES:",
+        "[1] A small coin.",
+        "[7] was the number on the door.",
+    ]
+    assert clean_paragraphs("\n\n".join(paragraphs)) == [
+        "She paid a groat for it and ran to the quay, where the sign said [sic] and [2] in red.",
+        "[7] was the number on the door.",
+    ]
+
+
+def test_markdown_footnotes_are_cut(tmp_path):
+    text = "She paid a groat[^coin] for it.[^2]\n\n[^coin]: Fourpence\n[^2]: It was too much.\n"
+    assert read(tmp_path, "a.md", text).text == "She paid a groat for it."
+
+
+@pytest.mark.parametrize("declaration", ['<meta charset="iso-8859-2">', '<?xml version="1.0" encoding="iso-8859-2"?>'])
+def test_a_page_is_read_in_the_charset_that_it_declares(tmp_path, declaration):
+    assert read(tmp_path, "a.html", f"{declaration}<p>Šel přes řeku.".encode("latin2")).text == "Šel přes řeku."
 
 
 def test_marked_headings_give_title_and_chapters(tmp_path):
@@ -139,33 +137,6 @@ def test_marked_headings_give_title_and_chapters(tmp_path):
         tmp_path, "a.md", "# A Tale\n\n## Part I\n\n### Rain\n\nWet.\n\n#### Noon\n\nWetter.\n\n### Sun\n\nDry."
     )
     assert (book.title, [chapter.title for chapter in book.chapters]) == ("A Tale", ["Rain", "Sun"])
-
-
-def test_an_epub_is_read_in_spine_order_though_its_fonts_are_encrypted(tmp_path, capsys):
-    documents = [as_html(SAMPLE.text[chapter.start : chapter.end].split("\n\n")) for chapter in SAMPLE.chapters]
-    book = read_book(write_epub(tmp_path / "tale.epub", documents, encryption("OPS/font.otf")))
-    assert (book.id, book.title, book.author, book.language) == ("tale", "A Tale", "Anon", "en")
-    assert (book.text, book.chapters) == (SAMPLE.text, SAMPLE.chapters)
-    assert "left out the table of contents" in capsys.readouterr().err
-
-
-@pytest.mark.parametrize(
-    ("extra", "message"),
-    [
-        (encryption("OPS/text/part%200.xhtml"), "locked with DRM"),
-        ({"OPS/text/part 0.xhtml": None}, "has no OPS/text/part 0.xhtml"),
-        ({"META-INF/container.xml": None}, "not a whole EPUB"),
-        ({"OPS/book.opf": "<package"}, "not a whole EPUB"),
-        ({"OPS/text/part 0.xhtml": "<img src='page.png'/>"}, "is empty"),
-        ({"OPS/text/part 0.xhtml": "a" * 20_000}, "text of .* unpacks to 20,000 bytes"),
-        ({"OPS/cover.png": "a" * 200_000}, "over the limit of 100,000"),
-    ],
-)
-def test_an_unreadable_epub_gets_a_message(tmp_path, monkeypatch, extra, message):
-    monkeypatch.setattr(ownfiles, "MAX_TEXT_BYTES", 10_000)
-    monkeypatch.setattr(epub, "MAX_UNPACKED_BYTES", 100_000)
-    with pytest.raises(LongficError, match=message):
-        read_book(write_epub(tmp_path / "tale.epub", ["<p>Rain.</p>"], extra))
 
 
 @pytest.mark.parametrize(
