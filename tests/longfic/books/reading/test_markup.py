@@ -129,9 +129,7 @@ def test_tags_that_are_never_closed_lose_nothing():
     assert "".join(texts(read_html("<font><div>word " * 2000))).count("word") == 2000
 
 
-PIECES = (
-    "<p> </p> <i> </i> <h2> </h2> <pre> </pre> <br> <hr> <hgroup> <sup> </sup> <nav> <table> <img/alt=T>"
-)
+PIECES = "<p> </p> <i> </i> <h2> </h2> <pre> </pre> <br> <hr> <hgroup> <sup> </sup> <nav> <table> <img/alt=T>"
 PIECES = [*PIECES.split(), "<a href=#a>", "</a>", "&shy;", "[1]", "I", "Chapter 1", "Contents", "Notes"]
 PIECES += ["It was late.", " ", "\n", "\n\n"]
 
