@@ -109,7 +109,7 @@ FAN_FICTION = {
     '<p>Chapter Notes<blockquote>It is my first!</blockquote></div><div class="userstuff"><p>It came.</div>'
     '<div class="meta" id="endnotes1"><p>More is coming soon.</div></div>'
     '<div id="afterword"><h2 class="toc-heading">Afterword</h2><p>Please leave a comment.</div>',
-    "saved page": '<div id="header"><p>Log in to see more.</div><dl class="work meta"><dd>Ann/Bo</dl><div id="workskin">'
+    "saved page": '<div id="header"><p>Please log in.</div><dl class="work meta"><dd>Ann/Bo</dl><div id="workskin">'
     '<div id="chapters"><div class="chapter preface"><h3 class="title">Chapter 1</h3><div class="summary module">'
     '<p>Ann leaves Bo.</div></div><div class="userstuff"><h3 class="landmark">Chapter Text</h3><p>It came.</div></div>'
     '</div><div id="feedback"><p>I loved it.</div>',
