@@ -8,6 +8,7 @@ import pyarrow.parquet as pq
 
 from longfic.data.parts import Row, Tables
 from longfic.errors import LongficError
+from longspan_qa.sets.narrativeqa_text import story_text
 from longspan_qa.sets.public_sets import question_row
 
 REPO = "deepmind/narrativeqa"
@@ -30,11 +31,12 @@ def question_tables(split: str) -> Tables:
 
 def text_tables(split: str) -> Tables:
     stories: dict[str, Row] = {}
-    for batch in _batches(split, (*_NAMES, "document.text")):
+    for batch in _batches(split, (*_NAMES, "document.kind", "document.text")):
         for document in batch["document"]:
             if (book := document["id"].as_py()) not in stories:
                 story = document.as_py()
-                stories[book] = {"book_id": book, "title": story["summary"]["title"], "text": story["text"]}
+                text = story_text(story["text"], story["kind"])
+                stories[book] = {"book_id": book, "title": story["summary"]["title"], "text": text}
     return {("narrativeqa_texts", split): list(stories.values())}
 
 

@@ -21,7 +21,7 @@ def upstream_row(book, question, *answers):
 
     summary = {**words("A summary."), "url": "", "title": f"The {book}"}
     document = {"id": book, "kind": "gutenberg", "url": "", "file_size": 1, "word_count": 1, "start": "", "end": ""}
-    document |= {"summary": summary, "text": f"It rained. The {book} sank in May."}
+    document |= {"summary": summary, "text": f"ï»¿It rained.\r\nThe {book} sank in May.\r\n"}
     return {"document": document, "question": words(question), "answers": [words(each) for each in answers]}
 
 
@@ -95,7 +95,8 @@ def test_rows_and_texts(hub):
         "answers": ["Yes", "It rained"],
         "label_source": "human-labelled",
     }
-    assert longfic.load("longspan_qa", "narrativeqa_texts", split="test")["book_id"] == ["ferry", "barge"]
+    texts = longfic.load("longspan_qa", "narrativeqa_texts", split="test")
+    assert texts["book_id"] == ["ferry", "barge"] and texts[0]["text"] == "It rained. The ferry sank in May."
 
 
 def test_a_run_can_download_the_test_split_alone(hub, longfic_command):
