@@ -96,7 +96,7 @@ def test_rows_and_texts(hub):
         "label_source": "human-labelled",
     }
     texts = longfic.load("longspan_qa", "narrativeqa_texts", split="test")
-    assert texts["book_id"] == ["ferry", "barge"] and texts[0]["text"] == "It rained. The ferry sank in May."
+    assert texts["book_id"] == ["ferry", "barge"] and texts[0]["text"] == "It rained.\n\nThe ferry sank in May."
 
 
 def test_a_run_can_download_the_test_split_alone(hub, longfic_command):

@@ -23,6 +23,12 @@ WRITERS = {
 }
 
 
+@pytest.fixture(autouse=True)
+def no_bytecode(monkeypatch):
+    """Under a limit on file size, an import would leave a cut .pyc file, which breaks every later import."""
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+
+
 @contextmanager
 def little_room(size):
     import resource
