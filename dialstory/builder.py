@@ -42,7 +42,7 @@ _speakers = partial(Config, _SPLITS, _SPEAKERS, unlicensed=_SPLITS[1:], task="di
 
 class DialStory(Builder):
     NAME = "dialstory"
-    VERSION = "1.0.0"
+    VERSION = "2.0.0"
     CONFIGS: ClassVar[Mapping[str, Config]] = {
         "DialGen": _generation("Write a story's masked turns.", in_demo=True),
         "DialSpk": _speakers("Choose each turn's speaker.", options=_ASKING, in_demo=True),

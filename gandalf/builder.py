@@ -11,6 +11,7 @@ from datasets import Features, List, Value
 from gandalf import rows
 from gandalf.check import thin_levels
 from gandalf.descriptions import LEVELS, stated
+from gandalf.swaps.rows import swap_tables
 from longfic.books.catalog import CASTS
 from longfic.books.characters.casts import read_cast
 from longfic.books.renaming.choosing import GENDER_PROBES
@@ -21,6 +22,7 @@ from longfic.options import Option
 from longfic.registry import pick
 
 _TEXT, _NUMBER = Value("string"), Value("int64")
+_SPAN = {"start": _NUMBER, "end": _NUMBER}
 _QUESTION = Features(
     id=_TEXT,
     book_id=_TEXT,
@@ -28,12 +30,15 @@ _QUESTION = Features(
     question=_TEXT,
     choices=List(_TEXT),
     label=_NUMBER,
-    evidence=List({"start": _NUMBER, "end": _NUMBER}),
+    evidence=List(_SPAN),
+    rival_evidence=List(_SPAN),
     label_source=_TEXT,
     well_known=Value("bool"),
     book_tokens=_NUMBER,
     texts=_TEXT,
 )
+_SWAP_QUESTION = Features(**_QUESTION, opening_name=_TEXT, distance=_NUMBER)
+_SWAPS = List({**_SPAN, "names": List(_TEXT)})
 _BOOK = Features(book_id=_TEXT, title=_TEXT, text=_TEXT)
 _RENAMED_BOOK = Features(
     **_BOOK, renaming=List({"old": _TEXT, "new": _TEXT}), survivors=List({"name": _TEXT, "count": _NUMBER})
@@ -43,19 +48,27 @@ _SPLITS = ("test", *(f"level_{level}" for level in LEVELS), "train", "validation
 _RENAMING: dict[str, Option] = {"gender": "keep", "names": ""}
 _NEGATING: dict[str, Option] = {"negate": False}
 _BOTH = _RENAMING | _NEGATING
-_paper = partial(Config, _SPLITS, _QUESTION, task="gandalf.task:WhoIsTask", in_demo=True)
+_names = partial(Config, _SPLITS, _QUESTION, task="gandalf.task:NameTask")
+_descriptions = partial(Config, _SPLITS, _QUESTION, task="gandalf.task:DescriptionTask")
+_swaps = partial(Config, task="gandalf.task:SwapTask")
 
 
 class Gandalf(Builder):
     NAME = "gandalf"
     VERSION = "2.0.0"
     CONFIGS: ClassVar[Mapping[str, Config]] = {
-        "Name2Desc": _paper("Choose a name's description.", "books", _NEGATING),
-        "Desc2Name": _paper("Choose a description's name.", "books", _NEGATING),
-        "Name2Desc-Rep": _paper("Name2Desc under new names.", "books-Rep", _BOTH),
-        "Desc2Name-Rep": _paper("Desc2Name under new names.", "books-Rep", _BOTH),
+        "Name2Desc": _descriptions("Choose a name's description.", "books", _NEGATING),
+        "Desc2Name": _names("Choose a description's name.", "books", _NEGATING),
+        "Name2Desc-Rep": _descriptions("Name2Desc under new names.", "books-Rep", _BOTH),
+        "Desc2Name-Rep": _names("Desc2Name under new names.", "books-Rep", _BOTH, in_demo=True),
+        "Desc2Name-Swap": _swaps(
+            _SPLITS, _SWAP_QUESTION, "Desc2Name under names that swap.", "books-Swap", in_demo=True
+        ),
         "books": Config(_BY_BOOK, _BOOK, "The books' story text."),
         "books-Rep": Config(_BY_BOOK, _RENAMED_BOOK, "The books under new names.", options=_RENAMING),
+        "books-Swap": Config(
+            _BY_BOOK, Features(book_id=_TEXT, text=_TEXT, swaps=_SWAPS), "The books under names that swap."
+        ),
     }
 
     def parts(self) -> Sequence[Part]:
@@ -69,6 +82,8 @@ class Gandalf(Builder):
         rows.cast_of(book)
         if name == "books-Rep":
             return part(rows.renamed_text_tables, (book, split, self._renaming))
+        if name.endswith("-Swap"):
+            return part(swap_tables, (book, split, self.options["seed"]))
         _check_described(book)
         if name.endswith("-Rep"):
             return part(rows.renamed_tables, (book, split, self._renaming, self.options["negate"]))

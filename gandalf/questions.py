@@ -13,6 +13,7 @@ from longfic.files.digests import draw, shuffled
 class Question:
     id: str
     description: Description  # The right one.
+    rivals: Sequence[Description]  # Those of the wrong choices.
     question: str
     choices: tuple[str, ...]
     label: int
@@ -27,7 +28,7 @@ def name_to_description(book_id: str, descriptions: Sequence[Description], *, ne
         texts = [right.text, *(rival.text for rival in rivals[: CHOICES - 1])]
         if negate:  # Five pairs, each both ways round: every description is once affirmed and once denied.
             texts = [_affirm(texts[place], texts[place ^ 1], key, place // 2) for place in range(CHOICES)]
-        yield _question(key, right, right.subject.name, texts)
+        yield _question(key, right, rivals, right.subject.name, texts)
 
 
 def description_to_name(book_id: str, descriptions: Sequence[Description], *, negate: bool) -> Iterator[Question]:
@@ -37,7 +38,7 @@ def description_to_name(book_id: str, descriptions: Sequence[Description], *, ne
         key = f"{book_id}-{right.key}"
         rivals = _rivals(key, right, descriptions, {d.key for d in descriptions if d.subject.id in named[right.key]})
         question = _affirm(right.text, rivals[0].text, key) if negate else right.text
-        yield _question(key, right, question, [each.subject.name for each in (right, *rivals[: CHOICES - 1])])
+        yield _question(key, right, rivals, question, [each.subject.name for each in (right, *rivals[: CHOICES - 1])])
 
 
 def _named(descriptions: Sequence[Description]) -> dict[str, set[str]]:
@@ -64,7 +65,9 @@ def _affirm(true: str, false: str, *seed: object) -> str:
     return f"not {false}, but {true}" if draw(2, "negation", *seed) else f"{true}, and not {false}"
 
 
-def _question(key: str, right: Description, question: str, texts: Sequence[str]) -> Question:
+def _question(
+    key: str, right: Description, rivals: Sequence[Description], question: str, texts: Sequence[str]
+) -> Question:
     """`texts` has the right choice first."""
     order = shuffled(range(CHOICES), key, "order")
-    return Question(key, right, question, tuple(texts[place] for place in order), order.index(0))
+    return Question(key, right, rivals[: CHOICES - 1], question, tuple(texts[place] for place in order), order.index(0))

@@ -1,6 +1,7 @@
 """One book's rows for the paper's four configs, and its text."""
 
 from collections.abc import Callable
+from operator import itemgetter
 from pathlib import Path
 
 from gandalf.check import asked_descriptions, fatal_problems, missing_evidence, thin_levels
@@ -103,6 +104,7 @@ def _question_tables(
     descriptions = asked_descriptions(evidence)
     if about["book_id"] not in catalog() and (thin := thin_levels(describe(evidence))):
         note(f"Book {about['book_id']} gives no questions at {'; '.join(thin.values())}.")
+    shown = {each.key: [move(span)._asdict() for span in passages(each, evidence)] for each in descriptions}
     tables: dict[tuple[str, str], list[Row]] = {}
     for config, ask in (("Name2Desc", name_to_description), ("Desc2Name", description_to_name)):
         rows = [
@@ -112,7 +114,10 @@ def _question_tables(
                 "question": label(question.question),
                 "choices": [label(choice) for choice in question.choices],
                 "label": question.label,
-                "evidence": [move(span)._asdict() for span in passages(question.description, evidence)],
+                "evidence": shown[question.description.key],
+                "rival_evidence": sorted(
+                    (span for each in question.rivals for span in shown[each.key]), key=itemgetter("start")
+                ),
                 **about,
             }
             for question in ask(about["book_id"], descriptions, negate=negate)

@@ -63,7 +63,7 @@ _SETS = {
 
 class LongspanQa(Builder):
     NAME = "longspan_qa"
-    VERSION = "1.0.0"
+    VERSION = "2.0.0"
     CONFIGS: ClassVar[Mapping[str, Config]] = {
         **{name: replace(spec, texts=f"{name}_texts") for name, spec in _SETS.items()},
         **{

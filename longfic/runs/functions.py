@@ -58,7 +58,7 @@ class FunctionSystem(System):
     def predict(self, items: Sequence[Item], text: str) -> Iterator[tuple[int, Outcome]]:
         excerpts = Excerpts(text, self.context, EstimatedTokens().count)
         for index, item in enumerate(items):
-            excerpt = excerpts.find(item.query, item.evidence)
+            excerpt = item.excerpt(excerpts)
             context, details = excerpts.text(excerpt), []
             for prompt in item.prompts:
                 question = Question(prompt.text, prompt.choices, context, item.group, prompt.render("letter"))

@@ -33,11 +33,11 @@ class LanguageSystem(System):
     name: str | None = None
 
     @classmethod
-    def of(cls, model: Any, settings: Settings) -> "LanguageSystem":
+    def of(cls, model: Any, settings: Settings, likelihood: str = "likelihood") -> "LanguageSystem":
         """`model` is a spec such as hf:NAME, or a transformers model in memory."""
         source = find_model(model, settings.model, settings.model_options)
         scores = isinstance(source.open(), Scorer)
-        answer_by = pick("way to answer", settings.answer_by or ("likelihood" if scores else "letter"), ANSWER_BY)
+        answer_by = pick("way to answer", settings.answer_by or (likelihood if scores else "letter"), ANSWER_BY)
         if answer_by != "letter" and not scores:
             raise LongficError(f"{model} gives no log-probabilities, so it can only answer by letter.")
         return cls(source, settings.context or NO_CONTEXT, answer_by, settings.name)
@@ -131,7 +131,7 @@ def outcome_of(item: Item, details: Sequence[dict[str, Any]], seen: Mapping[str,
 
 
 def _asks(items: Sequence[Item], excerpts: Excerpts) -> list[_Ask]:
-    found = ((index, item, excerpts.find(item.query, item.evidence)) for index, item in enumerate(items))
+    found = ((index, item, item.excerpt(excerpts)) for index, item in enumerate(items))
     return [
         _Ask(index, place, prompt, excerpt)
         for index, item, excerpt in found

@@ -37,5 +37,5 @@ def _prompts(
         text = builder.texts[book] if builder.texts is not None and policy.kind != "none" else ""
         excerpts = Excerpts(text, policy, tokenizer.count)
         for row in own:
-            context = as_context(excerpts.text(excerpts.find(task.query(row), task.evidence(row))))
+            context = as_context(excerpts.text(excerpts.find(task.query(row), task.anchors(row))))
             yield [context + prompt.render(answer_by) for prompt in task.prompts(row)]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from longfic.books.passages.context import Policy
+from longfic.books.passages.context import Excerpts, Policy
 from longfic.models.letters import letter_question
 from longfic.models.protocols import ContextTooLong
 
@@ -59,7 +59,7 @@ def check_window(
     count: Callable[[str], int],
     window: int,
 ) -> None:
-    """Refuse a run in which some request would not fit. `books` gives ids and texts, and is read only for `full`."""
+    """Refuse a run in which some request would not fit. `books` gives ids and texts, and is read only if need be."""
     counted = cache(count)  # A book's questions share their choices.
     # For the longest question of any book, so that the advice holds for the whole run.
     needed = _JOIN_TOKENS + max(
@@ -71,8 +71,9 @@ def check_window(
             f"A question and its answer take {needed:,} tokens, and the model reads {window:,}. "
             "Use a model with a longer window."
         )
-    sizes = ((f"Book {book} has", count(text)) for book, text in books)
-    for what, tokens in sizes if policy.kind == "full" else [(f"{policy} takes", policy.tokens)]:
+    part = "Book" if policy.kind == "full" else f"{policy} of book"
+    sizes = ((f"{part} {book} has", Excerpts(text, policy, count).find().tokens) for book, text in books)
+    for what, tokens in [(f"{policy} takes", policy.tokens)] if policy.tokens or policy.kind == "none" else sizes:
         if tokens > (room := window - needed):
             raise ContextTooLong(
                 f"{what} {tokens:,} tokens, and the model reads {window:,}, of which question and answer need up to "

@@ -45,7 +45,7 @@ def open_system(model: Any, questions: Questions, settings: Settings) -> System:
     if hasattr(model, "state_dict"):
         if has_workers():
             raise LongficError("A model in memory runs in this process. Leave out `jobs=` and `cluster=`.")
-        return LanguageSystem.of(model, settings)
+        return LanguageSystem.of(model, settings, questions.task.LIKELIHOOD)
     if not callable(model):
         raise LongficError(f"`model=` must be a name, a transformers model or a function, not {model!r:.60}.")
     return FunctionSystem.of(model, settings, Policy("full") if questions.builder.spec.texts else NO_CONTEXT)
@@ -56,7 +56,7 @@ def _named_system(spec: str, questions: Questions, settings: Settings) -> System
     if own and (system := resolve_name(own)(spec, task, settings)) is not None:
         return system
     if is_language_model(spec):
-        return LanguageSystem.of(spec, settings)
+        return LanguageSystem.of(spec, settings, task.LIKELIHOOD)
     name = pick("model", spec, [*task.baselines, *(f"{prefix}:NAME" for prefix in backends())])
     settings.only(name)
     context = (settings.context or Policy("full")) if task.baselines[name].reads_book else NO_CONTEXT

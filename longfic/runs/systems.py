@@ -30,14 +30,18 @@ class Item:
     group: str  # The id of its text.
     prompts: Sequence[Prompt]
     query: str = ""  # For retrieve:N and bm25:N.
-    evidence: Sequence[Span] = ()  # For evidence:N.
+    evidence: Sequence[Span] = ()
     row: Row = field(default_factory=dict)  # What it was made from.
     prediction: Callable[[Sequence[Any]], Any] = itemgetter(0)  # From one answer a prompt.
+    anchors: Sequence[Span] = ()  # What evidence:N shows, if that is more than the evidence.
 
     @classmethod
     def of(cls, task: Task, row: Row) -> "Item":
         asking = (task.group(row), task.prompts(row), task.query(row), task.evidence(row))
-        return cls(row["id"], *asking, row, partial(task.prediction, row))
+        return cls(row["id"], *asking, row, partial(task.prediction, row), task.anchors(row))
+
+    def excerpt(self, excerpts: Excerpts) -> Excerpt:
+        return excerpts.find(self.query, self.anchors or self.evidence)
 
 
 @dataclass(frozen=True)
@@ -103,13 +107,14 @@ class BaselineSystem(System):
         return {"model": self.name, "revision": code_digest(type(self.task))[:8], "prompt": "none", **counted}
 
     def predict(self, items: Sequence[Item], text: str) -> Iterator[tuple[int, Outcome]]:
-        predict = self.task.baselines[self.name].predict
+        baseline = self.task.baselines[self.name]
         excerpts = Excerpts(text, self.context, EstimatedTokens().count)
         sharing: dict[Excerpt, list[int]] = {}
         for index, item in enumerate(items):
-            sharing.setdefault(excerpts.find(item.query, item.evidence), []).append(index)
+            sharing.setdefault(item.excerpt(excerpts), []).append(index)
         for excerpt, indices in sharing.items():
-            predictions = predict([items[index].row for index in indices], excerpts.text(excerpt), self.seed)
+            given = (text, self.seed, excerpt.spans) if baseline.knows_book else (excerpts.text(excerpt), self.seed)
+            predictions = baseline.predict([items[index].row for index in indices], *given)
             for index, prediction in zip(indices, predictions, strict=True):
                 yield index, {"prediction": prediction, "seen": excerpts.seen(excerpt, items[index].evidence)}
 

@@ -18,11 +18,13 @@ class Baseline:
     """A system that needs no model: `predict(rows, text, seed)` gives a prediction a row, for rows of one book.
 
     With `reads_book`, the text is what the context policy allows, by default the whole book; without, it is empty.
+    One that also `knows_book` gets the whole book, and as a fourth argument the spans that the policy allows.
     """
 
-    predict: Callable[[Sequence[Row], str, int], Iterable[Any]]
+    predict: Callable[..., Iterable[Any]]
     reads_book: bool = False
     in_demo: bool = True  # Whether it runs when no model is named.
+    knows_book: bool = False
 
 
 class Asking(ABC):
@@ -30,6 +32,8 @@ class Asking(ABC):
 
     # Whether a row has one prompt, or any number.
     SEVERAL_PROMPTS: ClassVar[bool] = False
+    # How choices are scored by default, where a model gives log-probabilities: `likelihood` or `normalized`.
+    LIKELIHOOD: ClassVar[str] = "likelihood"
 
     def __init__(self, config: str) -> None:
         self.config = config
@@ -57,6 +61,10 @@ class Asking(ABC):
 
     def evidence(self, row: Row) -> list[Span]:
         return [Span(passage["start"], passage["end"]) for passage in row.get("evidence") or ()]
+
+    def anchors(self, row: Row) -> list[Span]:
+        """What the context `evidence:N` shows: the evidence, and its like for each wrong choice."""
+        return [*self.evidence(row), *(Span(each["start"], each["end"]) for each in row.get("rival_evidence") or ())]
 
     def group(self, row: Row) -> str:
         """Rows of one group go to a system together, and share a text."""

@@ -2,8 +2,9 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics.pairwise import cosine_similarity
 
-from gandalf import baselines, shortcuts
+from gandalf import baselines
 from gandalf.builder import Gandalf
+from gandalf.tricks import shortcuts
 from longfic import read_book
 
 

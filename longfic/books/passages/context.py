@@ -9,7 +9,7 @@ from longfic.books.book import Span
 from longfic.books.passages.retrieval import Bm25Index, TfidfIndex, passages
 from longfic.errors import LongficError
 
-POLICIES = "none, head:N, tail:N, retrieve:N, bm25:N, evidence:N or full"
+POLICIES = "none, head:N, tail:N, head:N%, tail:N%, retrieve:N, bm25:N, evidence:N or full"
 MAX_TOKENS = 100_000_000
 _GAP = "\n\n[...]\n\n"
 _LONGEST_WORD = 30
@@ -17,10 +17,15 @@ _LONGEST_WORD = 30
 
 @dataclass(frozen=True)
 class Policy:
+    """What a model reads of a book."""
+
     kind: str
     tokens: int = 0
+    percent: int = 0  # Of the book's characters, in the place of tokens.
 
     def __str__(self) -> str:
+        if self.percent:
+            return f"{self.kind}:{self.percent}%"
         return f"{self.kind}:{self.tokens}" if self.tokens else self.kind
 
 
@@ -28,6 +33,8 @@ def read_policy(typed: str) -> Policy:
     text = re.sub(r"[\s,_]", "", str(typed).lower())
     if text in ("none", "full"):
         return Policy(text)
+    if share := re.fullmatch(r"(head|tail):(100|[1-9][0-9]?)%", text):
+        return Policy(share[1], percent=int(share[2]))
     match = re.fullmatch(r"(head|tail|retrieve|bm25|evidence):([0-9]{1,12})(k?)", text)
     if not match or not 0 < (tokens := int(match[2]) * (1000 if match[3] else 1)) <= MAX_TOKENS:
         raise LongficError(f"The context {typed!r} must be {POLICIES}, where N is from 1 to {MAX_TOKENS:,} tokens.")
@@ -75,6 +82,8 @@ class Excerpts:
             return Excerpt((), 0)
         if self._policy.kind == "full":
             return self._measured([Span(0, size)])
+        if share := size * self._policy.percent // 100:
+            return self._measured([self._words(*((0, share) if self._policy.kind == "head" else (size - share, size)))])
         if self._policy.kind == "head":
             return self._widest(lambda width: [Span(0, width)], size)
         return self._widest(lambda width: [Span(size - width, size)], size)

@@ -43,26 +43,29 @@ def gender_cue(rows: Sequence[Row], text: str, seed: int) -> list[int]:
     """A choice of the question's gender, as titles, first names and a description's first gendered word show it."""
 
     def agreement(question: str, choice: str) -> int:
-        asked, offered = _gender(question), _gender(choice)
+        asked, offered = gender_of(question), gender_of(choice)
         return 0 if not (asked and offered) else 1 if asked == offered else -1
 
     return _best(rows, seed, agreement)
 
 
+def best_choices(rows: Sequence[Row], seed: int, scores: Callable[[Row], Sequence[float]]) -> list[int]:
+    """Each row's choice with the highest score. Ties are broken at random, so that no trick goes by position."""
+    return [
+        max(shuffled(range(len(row["choices"])), "ties", seed, row["id"]), key=scores(row).__getitem__) for row in rows
+    ]
+
+
 def _best(rows: Sequence[Row], seed: int, score: Callable[[str, str], int]) -> list[int]:
-    """Ties are broken at random, so that no trick is the position trick in disguise."""
-    best = []
-    for row in rows:
-        scores = [score(row["question"], choice) for choice in row["choices"]]
-        best.append(max(shuffled(range(len(scores)), "ties", seed, row["id"]), key=scores.__getitem__))
-    return best
+    return best_choices(rows, seed, lambda row: [score(row["question"], choice) for choice in row["choices"]])
 
 
 def _overlap(question: str, choice: str) -> int:
     return len(set(words(question)) & set(words(choice)))
 
 
-def _gender(text: str) -> str:
+def gender_of(text: str) -> str:
+    """The gender that a name or a description shows, if any."""
     # Only a description's own clause is about its subject: it ends where another person comes in.
     own = re.split(r" (?:(?:of|by|to|with|for|from) (?:the|an?) |[A-Z])", text)[0] if text[:1].islower() else text
     found = (_GENDER_OF.get(word.lower()) or given_name_genders().get(word) for word in re.findall(r"\w+", own))

@@ -1,0 +1,124 @@
+"""A stretch of a book under one schedule of swaps: its text, and its questions."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from gandalf.check import CHOICES
+from gandalf.descriptions import Description, describe, passages
+from gandalf.evidence import Evidence
+from gandalf.swaps.schedule import MAX_BEARERS, is_gone, make_schedule, mentions_in
+from longfic.books.book import Book, Span
+from longfic.books.passages.retrieval import paragraphs
+from longfic.books.renaming.swapping import Swappable, swap_names
+from longfic.data.parts import Row
+from longfic.files.digests import shuffled
+
+# Characters on either side of a mention, for a rival who has no description.
+_AROUND = 300
+
+
+class SwapBook:
+    """What all of a book's editions under one seed share. Offsets are into `swappable.text`."""
+
+    def __init__(self, book: Book, evidence: Evidence, seed: int) -> None:
+        self.id, self.cast, self.seed = book.id, evidence.cast, seed
+        self.swappable = Swappable(book, evidence.cast, seed)
+        self.pool = swap_names(book, MAX_BEARERS, seed, evidence.cast)
+        self.paragraphs = paragraphs(self.swappable.text)
+        self.starts = [each.start for each in self.paragraphs]
+        found = ((each, list(map(self.swappable.move, passages(each, evidence)))) for each in describe(evidence))
+        # A passage must show the character under the name that swaps.
+        self.descriptions = [
+            (each, spans) for each, spans in found if mentions_in(self.swappable, each.subject.id, spans[0])
+        ]
+
+    def askable(self, span: Span) -> Iterator[tuple[Description, list[Span]]]:
+        """The descriptions whose passages lie in the stretch, and whose subjects are gone before its last quarter."""
+        for description, spans in self.descriptions:
+            inside = all(span.start <= start and end <= span.end for start, end in spans)
+            if inside and is_gone(self.swappable, self.cast, description.subject.id, span):
+                yield description, spans
+
+
+class Edition:
+    def __init__(
+        self, book: SwapBook, span: Span, asked: Sequence[tuple[Description, list[Span]]], early_rounds: int
+    ) -> None:
+        self._book, self._span, self._asked = book, span, asked
+        self._seed = (book.id, book.seed, *span)
+        subjects = list(dict.fromkeys(each.subject.id for each, _ in asked))
+        self._schedule = make_schedule(
+            book.swappable, book.cast, span, subjects, book.pool, book.starts, early_rounds, self._seed
+        )
+        self._rendered = book.swappable.render(span, self._schedule.opening, self._schedule.swaps)
+        self.text = self._rendered.text
+
+    @cached_property
+    def swaps(self) -> list[Row]:
+        """Each notice's place in `text`, and its two names."""
+        notices = zip(self._rendered.notices, self._schedule.swaps, strict=True)
+        return [{**span._asdict(), "names": [first, second]} for span, (_, first, second) in notices]
+
+    def questions(self) -> Iterator[Row]:
+        """The columns that a question has of its own."""
+        # The right answers take the ten places in turn, in a new order each time round.
+        rounds = range(len(self._asked) // CHOICES + 1)
+        labels = (place for turn in rounds for place in shuffled(range(CHOICES), "labels", turn, self._seed))
+        for description, spans in self._asked:
+            subject = description.subject.id
+            if group := next((each for each in self._schedule.groups if subject in each), None):
+                row = self._question(description, spans, group, next(labels))
+                if 4 * row["distance"] >= len(self.text):
+                    yield row
+
+    def _question(self, description: Description, spans: list[Span], group: list[str], label: int) -> Row:
+        book, schedule, subject = self._book, self._schedule, description.subject.id
+        rivals = [each for each in group if each != subject]
+        choices = shuffled((schedule.history(each)[1] for each in rivals), description.key, self._seed)
+        choices.insert(label, schedule.history(subject)[1])
+        last = self._rendered.move(mentions_in(book.swappable, subject, self._span)[-1])
+        needed = self._needed(description, spans)
+        notices = self._rendered.notices
+        shown = [span for each in rivals for span in self._shown(each, description.level)]
+        return {
+            "id": f"{book.id}-{description.key}",
+            "level": description.level,
+            "question": book.swappable.label(description.text, schedule.opening),
+            "choices": choices,
+            "label": label,
+            "evidence": _dicts([*map(self._rendered.move, spans), last, *(notices[each] for each in sorted(needed))]),
+            "rival_evidence": _dicts(sorted({*shown, *(span for at, span in enumerate(notices) if at not in needed)})),
+            "opening_name": schedule.opening[subject],
+            "distance": len(self.text) - last.end,
+        }
+
+    def _needed(self, description: Description, spans: list[Span]) -> set[int]:
+        """The swaps to follow: the answer's after its passage, and those that lead there from the question."""
+        (subject, outer), *inner = description.support
+        ranges = [(subject.id, spans[0].start, self._span.end)]
+        if inner:
+            other, fact = inner[0]
+            ranges.append((other.id, min(each.start for each in spans), max(each.end for each in spans)))
+            ranges += [(key, 0, spans[1].end) for key in fact.slots]
+        else:
+            ranges += [(key, 0, spans[0].end) for key in outer.slots]
+        swaps, opening = self._schedule.swaps, self._schedule.opening
+        return {
+            number
+            for key, start, end in ranges
+            for number in (self._schedule.history(key)[0] if key in opening else ())
+            if start < swaps[number][0] < end
+        }
+
+    def _shown(self, rival: str, level: int) -> list[Span]:
+        """A rival's counterpart of the evidence: the passages of a description, of this level if it has one."""
+        if not (mentions := mentions_in(self._book.swappable, rival, self._span)):
+            return []
+        own = [(each.level != level, spans) for each, spans in self._asked if each.subject.id == rival]
+        start, end = mentions[0]
+        around = Span(max(start - _AROUND, self._span.start), min(end + _AROUND, self._span.end))
+        return [self._rendered.move(span) for span in (*min(own, default=(True, [around]))[1], mentions[-1])]
+
+
+def _dicts(spans: Sequence[Span]) -> list[Row]:
+    return [span._asdict() for span in spans]
