@@ -54,9 +54,13 @@ def book(
 def _describe(reading: "Reading") -> None:
     read = reading.book
     by = f", by {read.author}" if read.author else ""
-    note(f"{read.title}{by} ({read.language}): {len(read.chapters):,} chapters, {len(read.text):,} characters.")
+    note(f"{read.title}{by} ({read.language}): {_count(len(read.chapters), 'chapter')}, {_count(len(read.text))}.")
     for kind, characters in reading.left_out.items():
-        note(f"Left out {kind}" + (f" ({characters:,} characters)." if characters else "."))
+        note(f"Left out {kind}" + (f" ({_count(characters)})." if characters else "."))
+
+
+def _count(number: int, unit: str = "character") -> str:
+    return f"{number:,} {unit}" + ("" if number == 1 else "s")
 
 
 def _chapters(reading: "Reading") -> list[dict[str, object]]:

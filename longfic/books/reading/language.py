@@ -13,8 +13,8 @@ _TABLE = (
     "el Greek ell gre; en English eng; eo Esperanto epo; es Spanish spa; fa Persian pes fas per; fi Finnish fin; "
     "fr French fra fre; he Hebrew heb; hi Hindi hin; hu Hungarian hun; id Indonesian ind; it Italian ita; "
     "ja Japanese jpn; ko Korean kor; la Latin lat; nl Dutch nld dut; no Norwegian nob nor nb; pl Polish pol; "
-    "pt Portuguese por; ro Romanian ron rum; ru Russian rus; sv Swedish swe; th Thai tha; tr Turkish tur; "
-    "uk Ukrainian ukr; vi Vietnamese vie; zh Chinese cmn zho chi"
+    "pt Portuguese por; ro Romanian ron rum; ru Russian rus; sk Slovak slk slo; sv Swedish swe; th Thai tha; "
+    "tr Turkish tur; uk Ukrainian ukr; vi Vietnamese vie; zh Chinese cmn zho chi"
 )
 _ROWS = [row.split() for row in _TABLE.split("; ")]
 _CODES = {spelling.lower(): row[0] for row in _ROWS for spelling in row}

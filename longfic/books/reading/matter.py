@@ -12,6 +12,7 @@ from longfic.books.reading.headings import (
     TITLE_PAGE,
     is_bare,
     is_byline,
+    is_heading,
     is_named,
     is_part,
     is_the_end,
@@ -25,7 +26,8 @@ _IMPRINT = re.compile(
     r"(?i:©|\bcopyright\b|all rights reserved|\bISBN\b|first (?:published|edition|printing)|published (?:by|in|under)"
     r"|printed (?:by|in)|is a work of fiction|no part of this|project gutenberg|transcriber|https?://|\bwww\.|\be-?book\b"
     r"|tous droits|alle rechte|todos los derechos|все права|版[权權]所有)"
-    r"|^[\W_]*(?i:(?:to|for) my\b|in memory of|dedicated to|author of|with (?:\w+ )?illustrations)"
+    r"|^[\W_]*(?i:(?:to|for) my (?!part|surprise|mind|horror|great)|in memory of|"
+    r"dedicated to|author of|with (?:\w+ )?illustrations).{0,300}$"
 )
 # Between chapters, any other name of matter is more likely a chapter's title.
 _ALSO_BETWEEN_CHAPTERS = {CONTENTS, "the imprint", "the note on the author", "the acknowledgements", "advertisements"}
@@ -39,7 +41,9 @@ def cut_matter(paragraphs: Sequence[Paragraph]) -> None:
     story = [paragraph for paragraph in paragraphs if not paragraph.cut]
     for at, paragraph in enumerate(story):
         is_chapter_title = at and story[at - 1].opens == "chapter" and is_bare(story[at - 1].text)
-        if not paragraph.matter and not is_chapter_title and _stands_as_heading(paragraph):
+        if paragraph.matter != NOTES and (is_heading(paragraph.text) or is_heading(paragraph.label)):
+            paragraph.matter = ""  # A careless package points at the first chapter for a page that it lacks.
+        elif not paragraph.matter and not is_chapter_title and _stands_as_heading(paragraph):
             paragraph.matter = matter_named(paragraph.text)
     _unmark_title_page(story)
     _cut_notes_by_chapter(story)
@@ -71,7 +75,7 @@ def _size(paragraphs: Sequence[Paragraph]) -> int:
 def _unmark_title_page(story: Sequence[Paragraph]) -> None:
     """A title or a byline is often marked up, or listed in the navigation, as a chapter is."""
     openings = [at for at, each in enumerate(story) if each.opens or each.matter]
-    empty = []
+    empty: list[Paragraph] = []
     for at, following in zip(openings, [*openings[1:], len(story)], strict=False):
         first, section = story[at], story[at:following]
         if first.matter or first.opens != "chapter":

@@ -24,7 +24,8 @@ _CHINESE_HEADING = re.compile(f"{CHINESE_CHAPTER}|{CHINESE_PART}|{CHINESE_EXTRA}
 # Soft hyphens, word joiners, zero-width spaces, direction marks and control codes. A hair space beside punctuation is
 # only typesetting. Zero-width joiners stay, since some scripts and emoji need them.
 _INVISIBLE = re.compile(
-    r"\xad[ \t]*\n[ \t]*(?=\w)|[\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\x01-\x08\x0e-\x1b\x7f]"
+    r"\xad[ \t]*\n[ \t]*(?=\w)|\x1b\[[\d;]*m"
+    r"|[\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\x01-\x08\x0e-\x1b\x7f]"
     r"|\u200a(?:(?<!\w\u200a)|(?!\w))"
 )
 _MIN_UNFINISHED_PROSE_WORDS = 12

@@ -72,7 +72,7 @@ def find_cuts(page: "Document", styles: Iterable[str]) -> dict["Element", str]:
         cuts |= dict.fromkeys(page.select(selector), name)
     for label in page.select("p:has(+ blockquote)"):
         if label.text.strip() in _AUTHORS_NOTES:
-            cuts |= dict.fromkeys([label, *label.xpath("following-sibling::blockquote[1]")], _SITE)  # type: ignore[list-item,misc]
+            cuts |= dict.fromkeys([label, *label.xpath("following-sibling::blockquote[1]")], _SITE)  # type: ignore[misc]
     for element in page.select("a[href*='#'], sup"):
         cuts |= _note_cuts(element)
     for element in page.select(r"[class], [epub\:type], [role]"):

@@ -139,6 +139,11 @@ def test_the_package_says_what_is_matter(read, edit):
     assert read([*TWO, "<p>We printed this ourselves."], edit=edit).text.endswith("Nobody came.")
 
 
+def test_a_guide_that_calls_a_chapter_the_cover_is_ignored(read):
+    edit = ("</spine>", '</spine><guide><reference type="cover" href="text/part%200.xhtml"/></guide>')
+    assert titles(read([f"<h2>Chapter {n}</h2>{P}" for n in (1, 2)], edit=edit)) == ["Chapter 1", "Chapter 2"]
+
+
 def test_a_linked_style_hides_text(read):
     assert read(['<p>It <b class="x">never </b>sank.'], {"OPS/a.css": ".x { display: none; }"}).text == "It sank."
 

@@ -101,7 +101,7 @@ def test_a_string_with_a_gutenberg_wrapper_becomes_paragraphs(form, capsys):
 
 
 def test_invisible_characters_never_reach_the_text(tmp_path):
-    text = "The lock\xadkeeper\u2060—a slow one\u2060\u200a\u2060… said “\u200a‘No.’\u200a”\u200b\ufeff\x1a"
+    text = "The lock\xadkeeper\u2060—a slow one\u2060\u200a\u2060… said “\u200a‘No.’\u200a”\u200b\ufeff\x1b[0m\x1a"
     for name in ("a.txt", "a.md", "a.html"):
         assert read(tmp_path, name, text).text == "The lockkeeper—a slow one… said “‘No.’”"
 
