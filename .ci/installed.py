@@ -22,6 +22,7 @@ COMMAND = Path(sys.executable).with_name("longfic")
 EXTRAS = {"distributed", "lm_eval", "openai", "sentence_transformers", "torch", "transformers"}
 # For each metric: inputs, where a figure stands in its result, and that figure as worked out by hand.
 KNOWN = {
+    "answer_overlap": ({"predictions": ["Odo sank it"], "references": [["it sank"]]}, ["f1"], 0.8),
     "bradley_terry": (
         {"system_a": ["x"] * 40, "system_b": ["y"] * 40, "verdict": ["a"] * 30 + ["b"] * 10},
         ["win_probabilities", "x", "y"],

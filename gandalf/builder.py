@@ -12,11 +12,12 @@ from gandalf import rows
 from gandalf.check import thin_levels
 from gandalf.descriptions import LEVELS, stated
 from gandalf.swaps.rows import swap_tables
+from gandalf.swaps.standard import LENGTHS, listed_lengths, standard_tables
 from longfic.books.catalog import CASTS
 from longfic.books.characters.casts import read_cast
 from longfic.books.renaming.choosing import GENDER_PROBES
 from longfic.books.selection import Chosen, select
-from longfic.data.builder import Builder, Config, NoRows
+from longfic.data.builder import Builder, Config, NoRows, cast_of
 from longfic.data.parts import Part
 from longfic.options import Option
 from longfic.registry import pick
@@ -64,6 +65,11 @@ class Gandalf(Builder):
         "Desc2Name-Swap": _swaps(
             _SPLITS, _SWAP_QUESTION, "Desc2Name under names that swap.", "books-Swap", in_demo=True
         ),
+        "Standard": _swaps(
+            tuple(LENGTHS),
+            Features(**_SWAP_QUESTION, context_id=_TEXT, context=_TEXT, swaps=_SWAPS),
+            "Swap questions by length.",
+        ),
         "books": Config(_BY_BOOK, _BOOK, "The books' story text."),
         "books-Rep": Config(_BY_BOOK, _RENAMED_BOOK, "The books under new names.", options=_RENAMING),
         "books-Swap": Config(
@@ -72,14 +78,24 @@ class Gandalf(Builder):
     }
 
     def parts(self) -> Sequence[Part]:
+        if self.config_name == "Standard":
+            return [
+                part for book in self.books or select(listed_lengths()) if (part := self._standard_part(book)).splits
+            ]
         return [self._part(book) for book in self.books or shipped_books()]
+
+    def _standard_part(self, book: Chosen) -> Part:
+        """A catalog book serves the lengths that it is listed for, and any other book all that it can."""
+        is_shipped = cast_of(book).parent == CASTS
+        lengths = listed_lengths().get(book.id, ()) if is_shipped else tuple(LENGTHS)
+        return Part(standard_tables, (book, lengths, self.options["seed"]), splits=lengths)
 
     def _part(self, book: Chosen) -> Part:
         name, split = self.config_name, split_of(book)
         part = partial(Part, book_id=book.id, splits=_SPLITS[:5] if split == "test" else (split,))
         if name == "books":
             return part(rows.text_tables, (book, split))
-        rows.cast_of(book)
+        cast_of(book)
         if name == "books-Rep":
             return part(rows.renamed_text_tables, (book, split, self._renaming))
         if name.endswith("-Swap"):
@@ -112,6 +128,6 @@ def _listed_splits() -> dict[str, str]:
 
 
 def _check_described(book: Chosen) -> None:
-    cast = rows.cast_of(book)
+    cast = cast_of(book)
     if cast.parent != CASTS and {1, 2} <= (thin := thin_levels(stated(read_cast(cast)))).keys():
         raise NoRows(f"{cast} has too few described characters for GANDALF ({thin[1]}).")

@@ -14,7 +14,7 @@ from longfic.books.characters.casts import read_cast
 from longfic.books.renaming.renamed import rename_book
 from longfic.books.renaming.survivors import survivors
 from longfic.books.selection import Chosen
-from longfic.data.builder import NoRows
+from longfic.data.builder import cast_of
 from longfic.data.parts import Row, Tables
 from longfic.errors import LongficError
 from longfic.models.tokens import EstimatedTokens
@@ -55,15 +55,6 @@ def renamed_tables(chosen: Chosen, split: str, renaming: Renaming, negate: bool)
     return _question_tables("-Rep", split, about, evidence, negate, renamed.label, renamed.move)
 
 
-def cast_of(book: Chosen) -> Path:
-    if book.cast is None:
-        raise NoRows(
-            f"Book {book.id} has no cast. `longfic cast {book.file or book.id}` drafts one: "
-            "save and edit it, and give that file as the book."
-        )
-    return book.cast
-
-
 def open_book(chosen: Chosen) -> tuple[Book, Evidence]:
     """The book and its cast's evidence. A cast that would give a wrong question is refused."""
     book = chosen.read()
@@ -79,7 +70,7 @@ def book_columns(chosen: Chosen, evidence: Evidence, texts: str, text: str) -> R
     return {
         "book_id": chosen.id,
         "label_source": evidence.cast.label_source,
-        "well_known": chosen.file is None and chosen.id in catalog() and catalog()[chosen.id].well_known,
+        "well_known": chosen.is_well_known,
         "book_tokens": EstimatedTokens().count(text),
         "texts": texts,
     }

@@ -11,6 +11,6 @@ BENCHMARK = Benchmark(
     summary="Answer questions that span a whole book, judge the answers side by side, and rank the systems.",
     folder=Path(__file__).parent,
     builder="longspan_qa.builder:LongspanQa",
-    task_code=("longspan_qa.overlap",),
+    task_code=("longfic.stats.overlap",),
     verbs="longspan_qa.verbs:app",
 )

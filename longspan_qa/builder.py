@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 
 from datasets import Features, List, Value
 
-from longfic.books.selection import select
-from longfic.data.builder import Builder, Config
+from longfic.books.selection import Chosen, select
+from longfic.data.builder import Builder, Config, cast_of
 from longfic.data.parts import Part
 from longfic.registry import pick
 from longspan_qa.sets import narrativeqa, novels, public_sets
@@ -27,14 +27,18 @@ def _question(**more: Any) -> Features:
     )
 
 
+_NOVEL = _question(kind=_TEXT, entity=_TEXT, evidence=_EVIDENCE, well_known=Value("bool"))
 _answered = partial(Config, task="longspan_qa.task:AnswerTask")
 _SETS = {
     "novels": _answered(
         _TEST,
-        _question(kind=_TEXT, entity=_TEXT, evidence=_EVIDENCE),
+        _NOVEL,
         "Arcs, causes and consequences in whole novels.",
         options={"questions": ""},
         in_demo=True,
+    ),
+    "novels-Rep": _answered(
+        _TEST, _NOVEL, "The same under new names, and without the title.", options={"questions": ""}
     ),
     "squality": _answered(_ALL, _question(), "SQuALITY 1.3: long answers on short stories.", takes_books=False),
     "fairytaleqa": _answered(
@@ -79,6 +83,8 @@ class LongspanQa(Builder):
         is_texts = name != self.config_name
         if name == "novels":
             return self._novels(is_texts)
+        if name == "novels-Rep":
+            return self._renamed_novels(is_texts)
         if name == "narrativeqa":
             splits = {pick("narrativeqa split", split, _ALL) for split in self.options["splits"].split(",")}
             make = narrativeqa.text_tables if is_texts else narrativeqa.question_tables
@@ -99,12 +105,27 @@ class LongspanQa(Builder):
         return [Part(public_sets.nocha_tables, (files["data_sample.json"],))]
 
     def _novels(self, is_texts: bool) -> list[Part]:
+        if is_texts:
+            return [Part(novels.text_tables, (book, self.config_name), book.id) for book in self._novel_books()]
+        return [Part(novels.question_tables, pair) for pair in self._with_questions()]
+
+    def _renamed_novels(self, is_texts: bool) -> list[Part]:
+        seed = self.options["seed"]
+        if is_texts:
+            parts = [Part(novels.renamed_text_tables, (book, seed), book.id) for book in self._novel_books()]
+        else:
+            parts = [Part(novels.renamed_tables, (*pair, seed)) for pair in self._with_questions()]
+        for book in self.books or ():
+            cast_of(book)
+        return parts
+
+    def _novel_books(self) -> list[Chosen]:
+        """A book needs no questions to have a text."""
+        return self.books or [book for book, _ in self._with_questions()]
+
+    def _with_questions(self) -> list[tuple[Chosen, Path]]:
         place = Path(self.options["questions"]).expanduser() if self.options["questions"] else None
-        if is_texts and self.books:  # A book needs no questions to have a text.
-            return [Part(novels.text_tables, (book, self.config_name), book.id) for book in self.books]
         paired = novels.with_questions(self.books, place)
         if place:  # So that a run records the books that the files name, and signs their texts.
             self.books = [book for book, _ in paired]
-        if is_texts:
-            return [Part(novels.text_tables, (book, self.config_name), book.id) for book, _ in paired]
-        return [Part(novels.question_tables, pair) for pair in paired]
+        return paired

@@ -21,10 +21,10 @@ from longfic.runs.loop import total_cost
 from longfic.runs.prompts import Prompt
 from longfic.runs.systems import NO_CONTEXT, Item
 from longfic.runs.task import Row
+from longfic.stats.overlap import token_f1
 from longspan_qa.asking import as_asked, ask, model_signature
 from longspan_qa.judging.prompts import support_prompt
 from longspan_qa.judging.records import SUPPORTED
-from longspan_qa.overlap import token_f1
 from longspan_qa.questions import KINDS, Question, QuestionFile, names_in, questions_text
 from longspan_qa.sets.novels import ENDING
 from longspan_qa.task import AnswerTask, about

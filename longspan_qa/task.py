@@ -1,15 +1,14 @@
 """How the questions are asked, and scored against their reference answers."""
 
 from collections.abc import Mapping, Sequence
-from statistics import fmean
 from typing import Any, NamedTuple
 
 from longfic.errors import LongficError
+from longfic.runs.fame import by_fame
 from longfic.runs.prompts import Prompt
 from longfic.runs.task import Baseline, Row, Task
-from longfic.stats.intervals import mean_interval
+from longfic.stats.overlap import answer_overlap, rouge_l, token_f1
 from longspan_qa.baselines import Extractor, reference
-from longspan_qa.overlap import rouge_l, token_f1
 
 
 class _Length(NamedTuple):
@@ -21,8 +20,10 @@ class _Length(NamedTuple):
 
 
 _SHORT = _Length("in a phrase or one short sentence", 64, 1)
+_SENTENCES = _Length("in two or three sentences", 192, 250)
 _LENGTHS = {
-    "novels": _Length("in two or three sentences", 192, 250),
+    "novels": _SENTENCES,
+    "novels-Rep": _SENTENCES,
     "squality": _Length("in 100 to 400 words", 768, 1000),
     "fairytaleqa": _SHORT,
     "narrativeqa": _SHORT,
@@ -58,21 +59,26 @@ class AnswerTask(Task):
         return "" if value is None else str(value).strip()
 
     def score(self, rows: Sequence[Row], predictions: Sequence[str]) -> dict[str, Any]:
-        by_row = [self.row_scores(row, answer) for row, answer in zip(rows, predictions, strict=True)]
-        books = [self.bootstrap_unit(row) for row in rows]
-        scores: dict[str, Any] = {}
-        for name, prefix in (("rouge_l", ""), ("f1", "f1_")):
-            values = [each[name] for each in by_row]
-            low, high = mean_interval(values, books, bounds=(0, 1))
-            scores |= {name: fmean(values), f"{prefix}ci_low": low, f"{prefix}ci_high": high}
-        return scores | {"ci_groups": len(set(books)) if len(set(books)) > 1 else 0, "n": len(rows)}
+        scores = answer_overlap(predictions, [row["answers"] for row in rows], [row["book_id"] for row in rows])
+        if len({row.get("well_known") for row in rows}) > 1:
+            scores |= by_fame(
+                "rouge_l",
+                rows,
+                [rouge_l(answer, row["answers"]) for row, answer in zip(rows, predictions, strict=True)],
+            )
+        return scores
 
     def row_scores(self, row: Row, prediction: str) -> dict[str, float]:
         return {"rouge_l": rouge_l(prediction, row["answers"]), "f1": token_f1(prediction, row["answers"])}
 
     @property
     def headline(self) -> Mapping[str, str]:
-        return {"rouge_l": "ROUGE-L", "f1": "F1"}
+        return {
+            "rouge_l": "ROUGE-L",
+            "f1": "F1",
+            "rouge_l_well_known": "well known",
+            "rouge_l_little_known": "little known",
+        }
 
     def explain(self, row: Row, prediction: str) -> tuple[str, str, str]:
         return row["question"], prediction or "(no answer)", row["answers"][0]

@@ -109,7 +109,7 @@ def answer(
     context: Annotated[
         list[str] | None, Option(help="As in `longfic run`. Repeatable.", show_default=", ".join(_CONTEXTS))
     ] = None,
-    config: Annotated[str, Option(help="novels, squality, fairytaleqa or narrativeqa.")] = "novels",
+    config: Annotated[str, Option(help="novels, novels-Rep, squality, fairytaleqa or narrativeqa.")] = "novels",
     books: flags.BooksFlag = None,
     questions: Annotated[Path | None, Option(help="A question file, or a folder that `generate` wrote.")] = None,
     split: flags.SplitFlag = "test",

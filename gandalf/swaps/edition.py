@@ -27,10 +27,15 @@ class SwapBook:
         self.paragraphs = paragraphs(self.swappable.text)
         self.starts = [each.start for each in self.paragraphs]
         found = ((each, list(map(self.swappable.move, passages(each, evidence)))) for each in describe(evidence))
-        # A passage must show the character under the name that swaps.
-        self.descriptions = [
-            (each, spans) for each, spans in found if mentions_in(self.swappable, each.subject.id, spans[0])
-        ]
+        self.descriptions = [(each, spans) for each, spans in found if self._shows(each, spans)]
+
+    def _shows(self, description: Description, spans: Sequence[Span]) -> bool:
+        """Whether each passage has its subject under the name that swaps, and so too anyone that its fact names."""
+        for (subject, fact), span in zip(description.support, spans, strict=True):
+            named = [key for key in fact.slots if key in self.swappable.mentions]
+            if not all(mentions_in(self.swappable, key, span) for key in (subject.id, *named)):
+                return False
+        return True
 
     def askable(self, span: Span) -> Iterator[tuple[Description, list[Span]]]:
         """The descriptions whose passages lie in the stretch, and whose subjects are gone before its last quarter."""

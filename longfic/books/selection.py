@@ -31,6 +31,11 @@ class Chosen:
     def read(self, encoding: str | None = None) -> Book:
         return replace(read_book(self.file or self.id, encoding=encoding), id=self.id)
 
+    @property
+    def is_well_known(self) -> bool:
+        """Whether models are likely to know it by heart, as the catalog says. Of other books nothing is assumed."""
+        return self.file is None and self.id in catalog() and catalog()[self.id].well_known
+
     def labels(self, name: str) -> Path | None:
         """A label file of the built-in story or beside a user's book: `questions.toml` finds `STEM.questions.toml`."""
         if self.file is None and self.id != SAMPLE:

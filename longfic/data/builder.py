@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from pathlib import Path
 from shutil import rmtree
 from typing import Any, ClassVar
 
@@ -12,7 +13,7 @@ import datasets
 
 from longfic.books.selection import Books, Chosen, select
 from longfic.data.parts import Part, Row, prepare
-from longfic.data.texts import Texts, text_readers
+from longfic.data.texts import Texts, context_readers, text_readers
 from longfic.errors import LongficError
 from longfic.files.cache import cache_dir
 from longfic.files.digests import digest
@@ -22,6 +23,16 @@ from longfic.registry import pick
 
 class NoRows(LongficError):
     """The chosen books give a config or split nothing."""
+
+
+def cast_of(book: Chosen) -> Path:
+    """The cast of a book whose rows need one."""
+    if book.cast is None:
+        raise NoRows(
+            f"Book {book.id} has no cast. `longfic cast {book.file or book.id}` drafts one: "
+            "save and edit it, and give that file as the book."
+        )
+    return book.cast
 
 
 @dataclass(frozen=True)
@@ -42,6 +53,16 @@ class Config:
     @property
     def has_questions(self) -> bool:
         return "id" in self.features
+
+    @property
+    def has_contexts(self) -> bool:
+        """Whether each row holds its own text, as `context`. Parts keep those once, in the table `contexts`."""
+        return "context_id" in self.features
+
+    @property
+    def is_about_books(self) -> bool:
+        """Whether its questions are about a text, which a model is then given by default."""
+        return bool(self.texts) or self.has_contexts
 
 
 class Builder(datasets.GeneratorBasedBuilder):
@@ -79,12 +100,16 @@ class Builder(datasets.GeneratorBasedBuilder):
     def parts(self) -> Sequence[Part]:
         """The parts of `config_name` for `books` (None: the default ones) and `options`. Reads no book."""
 
-    def rows(self, split: str) -> Iterator[Row]:
+    def rows(self, split: str, *, with_contexts: bool = True) -> Iterator[Row]:
         split = pick(f"{self.config_name} split", split, self.spec.splits)
         parts = [part for part in self._parts if not part.splits or split in part.splits]
         prepare(parts, f"Building {self.NAME}")
         for part in parts:
-            yield from part.rows(self.config_name, split)
+            rows = part.rows(self.config_name, split)
+            if with_contexts and self.spec.has_contexts:
+                contexts = {each["context_id"]: each for each in part.rows("contexts", split)}
+                rows = [row | contexts[row["context_id"]] for row in rows]
+            yield from rows
 
     def dataset(self, split: str | None = None) -> Any:
         """One split as a `Dataset`, or all that have rows as a `DatasetDict`."""
@@ -116,11 +141,13 @@ class Builder(datasets.GeneratorBasedBuilder):
     @cached_property
     def filled_splits(self) -> list[str]:
         """datasets cannot hold a split without rows."""
-        return [split for split in self.spec.splits if next(self.rows(split), None) is not None]
+        return [split for split in self.spec.splits if next(self.rows(split, with_contexts=False), None) is not None]
 
     @cached_property
     def texts(self) -> Texts | None:
         """Each book's text by `book_id`, read when it is asked for."""
+        if self.spec.has_contexts:
+            return Texts(partial(context_readers, self._parts))
         if self.spec.texts is None:
             return None
         spec = self.CONFIGS[self.spec.texts]
@@ -135,7 +162,7 @@ class Builder(datasets.GeneratorBasedBuilder):
         return datasets.DatasetInfo(description=self.spec.description, features=self.spec.features)
 
     def _split_generators(self, dl_manager: Any) -> list[datasets.SplitGenerator]:
-        if "text" in self.spec.features:
+        if "text" in self.spec.features or self.spec.has_contexts:
             self._writer_batch_size = 8  # A thousand books at a time would fill the memory.
         return [datasets.SplitGenerator(split, {"split": split}) for split in self.filled_splits]
 

@@ -42,6 +42,10 @@ class Part:
     def _path(self) -> Path:
         return cache_dir("parts", f"{self.key}.zip")
 
+    @property
+    def is_built(self) -> bool:
+        return self._path.is_file()
+
     def rows(self, config: str, split: str | None = None) -> list[Row]:
         """One split's rows, or those of all splits. A missing or damaged file is built again."""
         try:
@@ -64,7 +68,7 @@ class Part:
 
 def prepare(parts: Sequence[Part], description: str) -> None:
     """Build the parts that are not cached."""
-    missing = [part for part in parts if not part._path.is_file()]
+    missing = [part for part in parts if not part.is_built]
     with progress(description, len(parts), done=len(parts) - len(missing), unit="book") as advance:
         for index, tables in spread(_make, missing):
             missing[index]._store(tables)

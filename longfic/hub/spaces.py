@@ -35,7 +35,7 @@ def write_space(name: str, repo_id: str, folder: Path) -> None:
         f"{name}.py": script,
         "README.md": f"---\n{yaml.safe_dump(header, sort_keys=False)}---\n{card}",
         "index.html": _PAGE.format(title=html.escape(name), body=MarkdownIt("js-default").render(card)),
-        "requirements.txt": "evaluate\nnumpy\n",
+        "requirements.txt": "evaluate\nnumpy\n" + ("nltk\n" if "longfic_stats_overlap" in copies else ""),
     }
     for file, text in files.items():
         (folder / file).write_text(text, "utf-8", newline="\n")

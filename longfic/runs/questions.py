@@ -83,12 +83,12 @@ def open_questions(
     if not builder.spec.has_questions:
         raise LongficError(f"{benchmark.name} {builder.config_name} holds texts, not questions.")
     split = pick(f"{builder.config_name} split", split, builder.spec.splits)
-    task, rows = benchmark.open_task(builder.config_name), list(builder.rows(split))
+    task, rows = benchmark.open_task(builder.config_name), list(builder.rows(split, with_contexts=False))
     if not rows and split == "test" and builder.books and len(builder.filled_splits) == 1:
         # Where a benchmark splits by book, naming the books has chosen the split already.
         split = builder.filled_splits[0]
         note(f"In {builder.config_name} these books are in the {split} split, so that is scored.")
-        rows = list(builder.rows(split))
+        rows = list(builder.rows(split, with_contexts=False))
     if not rows:
         raise builder.no_rows(split)
     if (expected := builder.expected_book_ids) and (absent := expected - {row["book_id"] for row in rows}):

@@ -1,12 +1,15 @@
-"""The `novels` config: which question file goes with which book, and their rows."""
+"""The configs `novels` and `novels-Rep`: which question file goes with which book, and their rows."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
+from longfic.books.book import Span
 from longfic.books.catalog import SAMPLE, catalog
+from longfic.books.characters.casts import read_cast
 from longfic.books.passages.cues import explain_miss
+from longfic.books.renaming.renamed import Renamed, rename_book
 from longfic.books.selection import Chosen, select
-from longfic.data.builder import NoRows
+from longfic.data.builder import NoRows, cast_of
 from longfic.data.parts import Row, Tables
 from longfic.errors import LongficError
 from longspan_qa.benchmark import QUESTIONS
@@ -70,6 +73,27 @@ def text_tables(chosen: Chosen, config: str) -> Tables:
     return {(config, "test"): [{"book_id": book.id, "title": book.title, "text": book.text}]}
 
 
+def renamed_text_tables(chosen: Chosen, seed: int) -> Tables:
+    return {("novels-Rep_texts", "test"): [{"book_id": chosen.id, "title": "", "text": _renamed(chosen, seed).text}]}
+
+
+def renamed_tables(chosen: Chosen, path: Path, seed: int) -> Tables:
+    """The same questions under new names. The title is left out, since it would name the novel."""
+    renamed = _renamed(chosen, seed)
+    rows = [
+        row
+        | {"title": "", "question": renamed.label(row["question"]), "entity": renamed.label(row["entity"])}
+        | {"answers": [renamed.label(answer) for answer in row["answers"]]}
+        | {"evidence": [renamed.move(Span(**passage))._asdict() for passage in row["evidence"]]}
+        for row in question_tables(chosen, path)["novels", "test"]
+    ]
+    return {("novels-Rep", "test"): rows}
+
+
+def _renamed(chosen: Chosen, seed: int) -> Renamed:
+    return rename_book(chosen.read(), read_cast(cast_of(chosen)), seed)
+
+
 def question_tables(chosen: Chosen, path: Path) -> Tables:
     file, book = read_questions(path), chosen.read()
     rows: list[Row] = []
@@ -86,6 +110,7 @@ def question_tables(chosen: Chosen, path: Path) -> Tables:
                 "question": question.question,
                 "answers": [question.answer],
                 "label_source": file.label_source,
+                "well_known": chosen.is_well_known,
                 "kind": question.kind,
                 "entity": question.entity,
                 "evidence": [passage._asdict() for passage in sorted(filter(None, passages))],

@@ -5,7 +5,7 @@ from lm_eval.tasks.mlqa.utils import f1_score
 from rouge_score.rouge_scorer import RougeScorer
 
 import longfic
-from longspan_qa.overlap import rouge_l, token_f1
+from longfic.stats.overlap import rouge_l, token_f1
 
 WORDS = "the a An ferry ferries Ferryman's loses losing boat, boats. 1851 well-made _so_ ? flood".split()
 texts = st.lists(st.sampled_from(WORDS), max_size=80).map(" ".join)

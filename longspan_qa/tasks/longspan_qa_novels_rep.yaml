@@ -1,0 +1,6 @@
+task: longspan_qa_novels_rep
+tag: longspan_qa
+class: !function longfic.harness.installed.LongficTask
+dataset_path: longspan_qa
+dataset_name: novels-Rep
+output_type: generate_until
