@@ -1,5 +1,4 @@
-"""How much of a score is memory and how much is reading: the same questions under old and new names, with and
-without the book."""
+"""The leakage report: the same questions under old and new names, with and without the book."""
 
 import secrets
 from collections.abc import Sequence
@@ -7,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gandalf.benchmark import BENCHMARK
+from gandalf.check import CHOICES
 from longfic.books.passages.context import Policy
 from longfic.errors import LongficError
 from longfic.files.writing import write_text
@@ -17,9 +17,13 @@ from longfic.runs.results import Result
 from longfic.runs.running import open_system, run_systems
 from longfic.runs.systems import Settings
 
-# Which run is taken from which. The runs are: old names without the book, and with it; then the same for new names.
+# The runs are: old names without the book, and with it; then the same for new names.
+_OVER_CHANCE = {
+    "memory: no book over chance, under old names": 0,
+    "memory that survives renaming: no book over chance, under new names": 2,
+}
 _CONTRASTS = {
-    "memory: old names over new, without the book": (0, 2),
+    "memory of names: old names over new, without the book": (0, 2),
     "reading: the book over no book, under new names": (3, 2),
     "old names over new, with the book": (1, 3),
     "the book over no book, under old names": (1, 0),
@@ -47,7 +51,8 @@ def measure_leakage(
         for context in (Policy("none"), settings.context)
     ]
     runs = run_systems(work, folder)
-    return Leakage(runs, {name: gaps(runs[a], runs[b]) for name, (a, b) in _CONTRASTS.items()})
+    found = {name: gaps(runs[place], 1 / CHOICES) for name, place in _OVER_CHANCE.items()}
+    return Leakage(runs, found | {name: gaps(runs[a], runs[b]) for name, (a, b) in _CONTRASTS.items()})
 
 
 def fresh_seed(folder: Path) -> int:

@@ -36,8 +36,11 @@ def write_audit(path: Path, books: Sequence[str] | None, size: int, seed: int) -
     for place, level in enumerate(LEVELS):
         ids = [row["id"] for row in asked if row["level"] == level]
         drawn |= set(shuffled(ids, "audit", seed)[: len(range(place, size, len(LEVELS)))])
-    texts = Gandalf("Desc2Name", chosen).texts or {}
-    rows = [_row(row, texts[row["book_id"]]) for row in asked if row["id"] in drawn]
+    rows = []
+    for book in chosen:
+        if own := [row for row in asked if row["book_id"] == book.id and row["id"] in drawn]:
+            text = book.read().text
+            rows += [_row(row, text) for row in own]
     write_sheet(path, FORMAT, [*rows[0], *CRITERIA, *FURTHER_CRITERIA, "note"], rows)
     return len(rows)
 

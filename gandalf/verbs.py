@@ -44,10 +44,40 @@ def check(
                 print(line)
             problems, descriptions = problems + len(found.problems), descriptions + found.descriptions
             advance(1)
-    summary = f"Casts: {len(books):,}. Descriptions: {descriptions:,}. Problems: {problems:,}."
+    _conclude(f"Casts: {len(books):,}. Descriptions: {descriptions:,}.", problems)
+
+
+@app.command()
+def replay(
+    config: Annotated[str, typer.Option(help="Desc2Name-Swap or Standard.")] = "Desc2Name-Swap",
+    books: flags.BooksFlag = None,
+    seed: flags.SeedFlag = 0,
+    jobs: flags.JobsFlag = 1,
+) -> None:
+    """Verify every swap question from its published text alone."""
+    from gandalf.builder import Gandalf
+    from gandalf.swaps.replay import row_problems
+    from longfic.registry import pick
+    from longfic.workers import workers
+
+    builder = Gandalf(
+        pick("config with swaps", config, ("Desc2Name-Swap", "Standard")), flags.read_books(books), seed=seed
+    )
+    texts, questions, problems = builder.texts, 0, 0
+    assert texts is not None
+    with workers(jobs):
+        for row in (row for split in builder.spec.splits if "level" not in split for row in builder.rows(split)):
+            questions += 1
+            for problem in row_problems(row, row.get("context") or texts[row["book_id"]]):
+                problems += 1
+                print(f"{row['id']}: {problem}")
+    _conclude(f"Questions: {questions:,}.", problems)
+
+
+def _conclude(checked: str, problems: int) -> None:
     if problems:
-        raise LongficError(summary)
-    print(summary)
+        raise LongficError(f"{checked} Problems: {problems:,}.")
+    print(f"{checked} Problems: 0.")
 
 
 @app.command()

@@ -24,6 +24,7 @@ class Entry:
     encoding: str
     source: Source
     well_known: bool  # a classic, which a model may remember from its training
+    tokens: int  # of its clean text, by the estimate
 
 
 @cache
@@ -38,6 +39,7 @@ def catalog() -> dict[str, Entry]:
                 row["encoding"],
                 Source(row["path"], row["sha256"]),
                 row["well_known"] == "yes",
+                int(row["tokens"]),
             )
             for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
         }

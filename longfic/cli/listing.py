@@ -47,7 +47,15 @@ def _books() -> list[dict[str, Any]]:
 
     entries = ((catalog()[book.id], book.cast) for book in select(list(catalog())))
     return [
-        {"id": each.id, "title": each.title, "author": each.author, "language": each.language, "cast": bool(cast)}
+        {
+            "id": each.id,
+            "title": each.title,
+            "author": each.author,
+            "language": each.language,
+            "tokens": each.tokens,
+            "well_known": each.well_known,
+            "cast": bool(cast),
+        }
         for each, cast in entries
     ]
 

@@ -83,13 +83,14 @@ def _check_same_data(a: Result, b: Result) -> None:
     )
 
 
-def gaps(a: Result, b: Result) -> list[Gap]:
-    """a minus b, over all rows and by level. The runs have the same ids in the same order."""
+def gaps(a: Result, b: Result | float) -> list[Gap]:
+    """a minus b, overall and by level. b is a run with the same ids in the same order, or a constant."""
     levels = [row.get("level") for row in a.rows]
     subsets = {"all": list(range(len(levels)))}
     for level in sorted({level for level in levels if level is not None}):
         subsets[f"level {level}"] = [index for index, own in enumerate(levels) if own == level]
-    columns = (a.row_scores, b.row_scores, [a.task.bootstrap_unit(row) for row in a.rows])
+    others = b.row_scores if isinstance(b, Result) else [b] * len(levels)
+    columns = (a.row_scores, others, [a.task.bootstrap_unit(row) for row in a.rows])
     return [
         Gap(name, paired_difference(*([column[index] for index in indices] for column in columns)))
         for name, indices in subsets.items()

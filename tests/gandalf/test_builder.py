@@ -5,16 +5,16 @@ from collections import Counter
 import pytest
 
 import longfic
-from gandalf.builder import Gandalf
+from gandalf.builder import Gandalf, shipped_books, split_of
 from gandalf.descriptions import describe, names_in
-from longfic.books.catalog import SAMPLE_DIR
+from gandalf.evidence import Evidence
+from longfic.books.catalog import SAMPLE_DIR, catalog
 from longfic.books.characters.casts import read_cast
 from longfic.books.renaming.names import shipped_names
 from longfic.books.renaming.renamed import rename_book
-from longfic.files.digests import digest
 
 CAST = read_cast(SAMPLE_DIR / "cast.toml")
-OWNER = {each.text: each for each in describe(CAST)}
+OWNER = {each.text: each for each in describe(Evidence(CAST, longfic.read_book("sample").text))}
 
 
 def rows(config, books="sample", split="test", **options):
@@ -137,7 +137,8 @@ def test_a_changed_cast_or_book_is_never_served_from_the_cache(own_book):
     [
         ({"config": "Desc2Nam"}, "Choose one of: Name2Desc"),
         ({"config": None}, "Name a config"),
-        ({"split": "train"}, "Choose one of: test"),
+        ({"split": "dev"}, "Choose one of: test"),
+        ({"split": "train"}, "no rows in train"),
         ({"config": "Desc2Name", "gender": "swap"}, "no gandalf Desc2Name option 'gender'"),
         ({"gender": "other"}, "keep, swap"),
         ({"seed": 1.5}, "whole number"),
@@ -149,6 +150,33 @@ def test_wrong_arguments(arguments, message):
         longfic.load("gandalf", **{"config": "Desc2Name-Rep", "books": ["sample"]} | arguments)
 
 
-def test_the_samples_rows_are_those_of_this_data_version():
-    found = digest([rows(config) for config in Gandalf.CONFIGS])[:16]
-    assert (Gandalf.VERSION, found) == ("1.0.0", "7f5d9dd21efde7a1")
+def test_every_choice_has_its_passages_in_the_evidence_context():
+    asked = {row["question"]: row for row in rows("Desc2Name")}
+    for row in rows("Name2Desc"):
+        theirs = [asked[choice]["evidence"] for place, choice in enumerate(row["choices"]) if place != row["label"]]
+        assert sorted(map(str, row["rival_evidence"])) == sorted(str(span) for each in theirs for span in each)
+    result = longfic.run("gandalf", "Desc2Name", books="sample", model="most-named", context="evidence:300")
+    assert min(len(record["seen"]["spans"]) for record in result.records) >= 5
+
+
+def test_plain_configs_never_rename_and_renaming_needs_no_descriptions(own_book, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("gandalf.rows.rename_book", None)
+        assert rows("Desc2Name", [own_book]) and rows("books", [own_book])
+    cast = re.sub(r"^level_\d = (\{.*|\[\n(  .*\n)*\])\n", "", own_book.read_text("utf-8"), flags=re.MULTILINE)
+    own_book.write_text(cast, "utf-8")
+    for config in ("books-Rep", "books-Swap"):
+        assert "Vellacott" not in rows(config, [own_book])[0]["text"]
+    with pytest.raises(longfic.LongficError, match="too few described"):
+        rows("Desc2Name-Rep", [own_book])
+
+
+def test_a_book_has_one_split_and_says_whether_it_is_well_known(mirror):
+    listed = {split_of(book): book for book in reversed(shipped_books()) if catalog()[book.id].tokens < 70_000}
+    for config in ("Desc2Name", "Name2Desc-Rep", "books-Swap"):
+        splits = longfic.load("gandalf", config, books=listed.values())
+        assert {name: set(splits[name]["book_id"]) for name in listed} == {k: {v.id} for k, v in listed.items()}
+    result = longfic.run("gandalf", "Desc2Name", books="43,41323", model="random")
+    known = [row["score"] for row in result.predictions if row["book_id"] == "43"]
+    assert result.scores["accuracy_well_known"] == pytest.approx(sum(known) / len(known))
+    assert result.scores["n_little_known"] == len(result.records) - len(known)

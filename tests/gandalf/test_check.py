@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
 from gandalf.check import check_cast
 from gandalf.descriptions import describe
+from gandalf.evidence import Evidence
 from longfic import LongficError
 from longfic.books.characters.casts import read_cast
 from longfic.books.characters.wordnet import ordinary_words
@@ -43,13 +46,41 @@ def cast(tmp_path):
 
 
 def problems(cast, words=()):
-    return [problem for problem in check_cast(cast, TEXT, words) if not problem.startswith("level")]
+    return [problem for problem in check_cast(Evidence(cast, TEXT), words) if not problem.startswith("level")]
 
 
-def test_levels_3_and_4_are_composed_and_never_lead_back(cast):
-    composed = {(each.subject.id, each.level, each.text) for each in describe(cast()) if each.level > 2}
-    assert composed == {("ida", 3, "the niece of the ferryman"), ("odo", 4, "the uncle of the rival of Wat Hume")}
+FLOOD, NIECE, CHESS = (
+    "Odo Marsh lost his ferry in the flood.",
+    "Ida was his niece, said Odo.",
+    "Ida beat her rival Hume at chess.",
+)
+
+
+def composed(cast, *scenes, gap=1200):
+    """The descriptions at levels 3 and 4 of a book in which so many words lie between the scenes."""
+    text = ("\n\n" + "word\n\n" * gap).join(scenes) + "\n\nword" * 6000
+    return {(each.subject.id, each.level, each.text) for each in describe(Evidence(cast, text)) if each.level > 2}
+
+
+def test_levels_3_and_4_are_composed_from_bare_relations_and_never_lead_back(cast):
+    both = {("ida", 3, "the niece of the ferryman"), ("odo", 4, "the uncle of the rival of Wat Hume")}
+    assert composed(cast(), FLOOD, NIECE, CHESS) == both
     assert problems(cast()) == []
+    assert composed(cast('niece of {odo}",', 'niece of {odo}", bare = false,'), FLOOD, NIECE, CHESS) < both
+    assert composed(cast("the rival of {wat}", "the keen rival of {wat}"), FLOOD, NIECE, CHESS) < both
+
+
+def test_a_description_that_one_place_answers_is_not_composed(cast):
+    assert composed(cast(), FLOOD, NIECE, CHESS, gap=500) == set()
+    assert composed(cast(), f"{FLOOD}\n\nIda looked on.", NIECE, f"{CHESS}\n\nOdo looked on.") == set()
+
+
+def test_a_description_with_two_parses_is_not_composed(cast):
+    relation = cast('the niece of {odo}",', 'the person who nurses {odo}", bare = true,')
+    assert ("ida", 3, "the person who nurses the ferryman") in composed(relation, FLOOD, NIECE)
+    odo = relation.characters["odo"]
+    loose = replace(odo, level_1=(replace(odo.level_1[0], text="the person who loses a ferry and weeps"),))
+    assert composed(replace(relation, characters=relation.characters | {"odo": loose}), FLOOD, NIECE) == set()
 
 
 @pytest.mark.parametrize(
@@ -63,6 +94,7 @@ def test_levels_3_and_4_are_composed_and_never_lead_back(cast):
         ('"the rival of {wat}"', '"the niece of {odo}"', "stands 2 times"),
         ('"flood"', '"storm"', "odo: no evidence for 'the ferryman': the book does not have the cue 'storm'"),
         ('["Hume"]', '["Hulme"]', "wat: the book does not have the name 'Hulme'"),
+        ('of {wat}"', 'who loses at chess twice a week to {wat}", bare = true', "is marked bare"),
         ('first = ["Ida"]', "", "cannot be renamed"),
     ],
 )
