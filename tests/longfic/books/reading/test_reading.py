@@ -12,6 +12,7 @@ from longfic.books.reading.gutenberg import bounds_of
 from longfic.books.reading.opening import read_book
 from longfic.errors import LongficError
 from longfic.files.sources import fetch
+from longfic.models.tokens import EstimatedTokens
 
 with Path(__file__).with_name("clean_texts.tsv").open(encoding="utf-8") as file:
     PINNED = {row["id"]: row for row in csv.DictReader(file, delimiter="\t")}
@@ -71,6 +72,7 @@ def test_the_catalog_tells_classics_from_other_books():
 @pytest.mark.parametrize("book_id", PINNED)
 def test_catalog_book(mirror, book_id):
     book, entry = read_book(book_id), catalog()[book_id]
+    assert entry.tokens == EstimatedTokens().count(book.text)
     lowered = book.text.lower()
     assert [mark for mark in RESIDUE if mark in lowered] == []
     assert book.text.count("\n") == 2 * book.text.count("\n\n")
