@@ -8,14 +8,14 @@ import numpy as np
 from gandalf.tricks import counting, shortcuts
 from gandalf.tricks.cues import learned_cues
 from gandalf.tricks.memory import perfect_memory
-from longfic.books.passages.retrieval import TfidfIndex, paragraphs
+from longfic.books.passages.retrieval import TfidfIndex, best_scores, paragraphs
 from longfic.runs.task import Baseline, Row
 
 
 def tfidf(rows: Sequence[Row], text: str, seed: int) -> list[int]:
     """Each choice is joined with the question, and the one nearest to any paragraph wins. Ties go to the first."""
     index = TfidfIndex([text[start:end] for start, end in paragraphs(text)])
-    scores = index.best_scores([f"{row['question']} {choice}" for row in rows for choice in row["choices"]])
+    scores = best_scores(index, [f"{row['question']} {choice}" for row in rows for choice in row["choices"]])
     return np.reshape(scores, (len(rows), -1)).argmax(axis=1).tolist()
 
 

@@ -9,5 +9,9 @@ class LongficError(ValueError):
     """
 
 
+class ContextTooLong(LongficError):
+    """A request exceeds the model's window, or a server has cut it. Back ends refuse; they never cut."""
+
+
 def missing_extra(extra: str, need: str) -> LongficError:
     return LongficError(f"{need}. In a clone of longfic: pip install '.[{extra}]'")

@@ -24,6 +24,7 @@ class Benchmark:
     verbs: str | None = None  # A typer app. `longfic --help` imports its module.
     commands: tuple[str, ...] = ()  # Functions that become verbs of `longfic` itself, imported likewise.
     task_code: tuple[str, ...] = ()  # Further modules that its tasks ask with. An export carries what they use.
+    exports_letters: bool = True  # Whether an export has the `_letter` tasks, and the code that reads their replies.
 
     @property
     def builder_class(self) -> Any:

@@ -12,5 +12,6 @@ BENCHMARK = Benchmark(
     folder=Path(__file__).parent,
     builder="longspan_qa.builder:LongspanQa",
     task_code=("longfic.stats.overlap",),
+    exports_letters=False,
     verbs="longspan_qa.verbs:app",
 )

@@ -7,6 +7,7 @@ from typing import Any, Self
 from longfic.errors import LongficError, missing_extra
 from longfic.models.local.model import open_engine
 from longfic.models.local.tokens import Encoder, Job, Pair, Tokens, common_length
+from longfic.models.thinking import split_thinking
 from longfic.progress import progress
 
 try:
@@ -16,6 +17,8 @@ try:
     from lm_eval.api.registry import register_model
     from lm_eval.models.utils import normalize_gen_kwargs, postprocess_generated_text
     from lm_eval.utils import get_rolling_token_windows, make_disjoint_window, simple_parse_args_string
+
+    from longfic.harness.reader import Output
 except ModuleNotFoundError as error:
     raise missing_extra("harness", f"This needs {error.name}") from error
 
@@ -105,10 +108,8 @@ class LongficLM(LM):
                 stop, budget = _stop_and_budget(requests[index].args[1])
                 order.append((index, stop))
                 jobs.append(Job(prompt, budget, partial(self._finished, stop)))
-        decode = partial(self.tokenizer.decode, skip_special_tokens=True)
         results = (
-            (order[place][0], postprocess_generated_text(decode(tokens), order[place][1], None))
-            for place, tokens in self._engine.generate(jobs)
+            (order[place][0], self._output(tokens, order[place][1])) for place, tokens in self._engine.generate(jobs)
         )
         return self._collect("generate_until", requests, results, disable_tqdm)
 
@@ -147,6 +148,16 @@ class LongficLM(LM):
         windows = get_rolling_token_windows(tokens, start, self.max_length or max(1, len(tokens)), context_len=1)
         pairs = [Pair(Tokens.of(prompt), tuple(rest)) for prompt, rest in map(make_disjoint_window, windows)]
         return sum((score for _, (score, _) in self._engine.score(pairs)), 0.0)
+
+    def _output(self, tokens: list[int], stop: list[str]) -> Output:
+        """As `hf` decodes it, but special tokens that mark thinking are kept, so that a task can set it apart."""
+        text = self.tokenizer.decode(tokens, skip_special_tokens=True)
+        marked = self.tokenizer.decode([token for token in tokens if token not in self._engine.end_tokens])
+        if split_thinking(marked)[1] and not split_thinking(text)[1]:
+            text = marked
+        output = Output(postprocess_generated_text(text, stop, None))
+        output.finish_reason = "stop" if self._finished(stop, tokens) else "length"
+        return output
 
     def _finished(self, stop: list[str], tokens: list[int]) -> bool:
         text = self.tokenizer.decode(tokens) if stop else ""

@@ -4,25 +4,27 @@ A task file names a subclass, the benchmark as `dataset_path` and the config as 
 `multiple_choice` to score choices by likelihood, or `generate_until` to have the model write, choices by letter.
 """
 
+import math
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
-from typing import Any, NamedTuple
+from functools import cached_property, partial
+from typing import Any, ClassVar, NamedTuple
 
 import datasets
 from lm_eval.api.instance import Instance
 from lm_eval.api.metrics import mean
 from lm_eval.api.task import ConfigurableTask
 
-from longfic.books.passages.context import Excerpts, read_policy
+from longfic.books.passages.context import read_policy
 from longfic.errors import LongficError
 from longfic.files.digests import digest
-from longfic.harness.windows import find_reader
-from longfic.models.letters import parse_letter
-from longfic.models.thinking import split_thinking
-from longfic.runs.prompts import as_context, check_window
+from longfic.harness.reader import Reader
+from longfic.models.outputs import Answer, written_answer
+from longfic.runs.prompts import as_context
 from longfic.runs.task import Asking, Row
+
+_BUDGET_NAMES = ("max_gen_toks", "max_new_tokens", "max_tokens", "max_completion_tokens")
 
 
 class QuestionSet(NamedTuple):
@@ -33,73 +35,80 @@ class QuestionSet(NamedTuple):
 
 
 class LmEvalTask(ConfigurableTask):
+    # An export leaves out what it has no use for.
+    EXCERPTS: ClassVar[Any]  # The class `Excerpts`, and retrieval with it.
+    LETTER_ANSWER: ClassVar[Any]  # The function `letter_answer`.
+
     def __init__(self, config: dict[str, Any]) -> None:
         # lm-eval passes the model's arguments and --metadata together as `metadata`.
-        given = config.get("metadata") or {}
+        self._given = given = config.get("metadata") or {}
         split = given.get("split", config.get("test_split", "test"))
         self._task, rows, self._texts, data = self.open(config["dataset_path"], config["dataset_name"], split, given)
         self._rows = {row["id"]: row for row in rows}
         self._answer_by = "letter" if config["output_type"] == "generate_until" else "likelihood"
         self._policy = read_policy(given.get("context", "none"))
-        self._reader = find_reader(given)
-        self._check()
-        self._book: tuple[str, Excerpts] | None = None
+        if self._policy.kind != "none" and not self._texts:
+            raise LongficError("These rows point into no book, so they take no context.")
+        self._book: tuple[str, Any] | None = None
         self._seen: dict[str, dict[str, Any]] = {}
-        signature = {**data, "context": str(self._policy), "tokenizer": self._reader.tokenizer}
-        self._signature = digest(signature, [repr(self._task.prompts(row)) for row in self._rows.values()])[:12]
+        self._padded: set[str] = set()
         settings = {key: value for key, value in config.items() if key != "class"}
-        super().__init__(
-            config=settings
-            | {
-                "test_split": "test",
-                "doc_to_text": "id",
-                "doc_to_target": "id",
-                "fewshot_config": {"samples": []},
-                "metric_list": [],
-                # The model's arguments stay out: they may hold a key.
-                "metadata": {"version": signature["data"], "signature": signature},
-            }
-            | ({"generation_kwargs": {"until": [], "do_sample": False}} if self._answer_by == "letter" else {})
-        )
+        settings |= {"test_split": "test", "doc_to_text": "id", "doc_to_target": "id", "metric_list": []}
+        settings["fewshot_config"] = {"samples": []}
+        # The model's arguments stay out: they may hold a key.
+        settings["metadata"] = {"version": data["data"], "signature": {**data, "context": str(self._policy)}}
+        if self._answer_by == "letter":  # No stop string is sent, since it could fire inside the thinking.
+            settings["generation_kwargs"] = {"until": [], "do_sample": False}
+        super().__init__(config=settings)
 
     @abstractmethod
     def open(self, benchmark: str, config: str, split: str, given: Mapping[str, Any]) -> QuestionSet:
         """`given` may have `books`, `limit` and `options`."""
 
-    def _check(self) -> None:
-        if self._policy.kind != "none" and not self._texts:
-            raise LongficError("These rows point into no book, so they take no context.")
-        if (window := self._reader.window) is not None:
-            books = ((book, self._texts[book]) for book in dict.fromkeys(map(self._task.group, self._rows.values())))
-            prompts = (prompt for row in self._rows.values() for prompt in self._task.prompts(row))
-            check_window(books, prompts, self._policy, self._answer_by, self._reader.count, window)
+    @cached_property
+    def _reader(self) -> Reader:
+        return Reader(self._given)
 
     def download(self, *_: Any, **__: Any) -> None:
         self.dataset = {"test": datasets.Dataset.from_dict({"id": list(self._rows)})}
 
     def build_all_requests(self, **arguments: Any) -> None:
+        """Only now are the model, its template and --gen_kwargs known."""
+        asked, signature = self.config.generation_kwargs or {}, self.config.metadata["signature"]
+        budget = next((int(asked[name]) for name in _BUDGET_NAMES if asked.get(name)), 0)
+        self._reader, self._book, self._seen = Reader(self._given, str(_framed("", arguments)), budget), None, {}
+        prompts = [prompt for row in self._rows.values() for prompt in self._task.prompts(row)]
+        groups = dict.fromkeys(map(self._task.group, self._rows.values()))
+        books = ((book, self._excerpts(book).find().tokens) for book in groups)
+        self._reader.check(books, prompts, self._policy, self._answer_by)
+        if arguments.get("world_size", 1) > 1:  # lm-eval expects the same scores of every rank, whatever its levels.
+            names = [set(self._blank_scores(row)) for row in self._rows.values()]
+            self._padded = set.union(*names) - set.intersection(*names)
+        signature["tokenizer"] = self._reader.tokenizer
         # lm-eval's request cache knows a task by its name alone, and by this.
-        arguments["tokenizer_name"] = f"{arguments.get('tokenizer_name', '')}-{self._signature}"
+        arguments["tokenizer_name"] = digest(arguments.get("tokenizer_name"), signature, repr([asked, prompts]))[:12]
         super().build_all_requests(**arguments)
+
+    def _blank_scores(self, row: Row) -> dict[str, float]:
+        answers = [-1 if prompt.choices else "" for prompt in self._task.prompts(row)]
+        return self._task.row_scores(row, self._task.prediction(row, answers))
 
     def fewshot_context(self, doc: Row, num_fewshot: int, **arguments: Any) -> list[str]:
         if num_fewshot:
             raise LongficError("longfic's tasks are zero-shot: an example would need a book of its own.")
         row = self._rows[doc["id"]]
-        context, system = self._context(row), arguments.get("system_instruction")
-        texts = [context + prompt.render(self._answer_by) for prompt in self._task.prompts(row)]
-        if not arguments.get("apply_chat_template"):
-            return [(system or "") + text for text in texts]
-        opening = [{"role": "system", "content": system}] if system else []
-        return [arguments["chat_template"]([*opening, {"role": "user", "content": text}]) for text in texts]
+        context = self._context(row)
+        return [_framed(context + prompt.render(self._answer_by), arguments) for prompt in self._task.prompts(row)]
+
+    def _excerpts(self, book: str) -> Any:
+        if self._book is None or self._book[0] != book:
+            self._book = (book, self.EXCERPTS(self._texts[book], self._policy, self._reader.count))
+        return self._book[1]
 
     def _context(self, row: Row) -> str:
         if self._policy.kind == "none":
             return ""
-        book = self._task.group(row)
-        if self._book is None or self._book[0] != book:
-            self._book = (book, Excerpts(self._texts[book], self._policy, self._reader.count))
-        excerpts, evidence = self._book[1], self._task.evidence(row)
+        excerpts, evidence = self._excerpts(self._task.group(row)), self._task.evidence(row)
         excerpt = excerpts.find(self._task.query(row), evidence)
         self._seen[row["id"]] = excerpts.seen(excerpt, evidence)
         return as_context(excerpts.text(excerpt))
@@ -108,53 +117,60 @@ class LmEvalTask(ConfigurableTask):
         requests: list[tuple[str, tuple[Any, ...]]] = []
         for prompt, text in zip(self._task.prompts(self._rows[doc["id"]]), ctx, strict=True):
             if tokens := prompt.output_tokens(self._answer_by):
-                # --gen_kwargs overrides these, as a reasoning model's budget must.
-                given = {key: value for key, value in (self.config.generation_kwargs or {}).items() if value != []}
-                requests.append(
-                    ("generate_until", (text, {"until": list(prompt.stop), "max_gen_toks": tokens} | given))
-                )
+                given = (self.config.generation_kwargs or {"until": []}).items()
+                asked = {name: value for name, value in given if name not in _BUDGET_NAMES}
+                requests.append(("generate_until", (text, asked | {"max_gen_toks": self._reader.budget or tokens})))
             else:
                 choices = prompt.choices if arguments.get("apply_chat_template") else prompt.continuations
                 requests += [("loglikelihood", (text, choice)) for choice in choices]
-        return [
-            Instance(request_type=kind, doc=doc, arguments=values, idx=index, metadata=arguments["metadata"])
-            for index, (kind, values) in enumerate(requests)
-        ]
+        return [Instance(kind, doc, each, index, arguments["metadata"]) for index, (kind, each) in enumerate(requests)]
 
     def process_results(self, doc: Row, results: Sequence[Any]) -> dict[str, Any]:
         row, outputs = self._rows[doc["id"]], iter(results)
-        prompts = self._task.prompts(row)
-        answers: list[Any] = []
+        if row["id"] not in self._seen:  # The requests came from lm-eval's cache.
+            self._context(row)
+        prompts, seen = self._task.prompts(row), self._seen.get(row["id"], {})
+        more = {"book_seen": seen["share"]} if seen else {}
+        if self._policy.kind == "evidence":
+            more["evidence_cut"] = float(seen["evidence_cut"])
+        answers: list[Answer] = []
         normalized = []
         for prompt in prompts:
             if prompt.output_tokens(self._answer_by):
-                reply = split_thinking(next(outputs))[0].strip()
-                letter = parse_letter(reply, prompt.choices) if prompt.choices else reply
-                answers.append(-1 if letter is None else letter)
+                text, cut_off = self._reader.reply(next(outputs), prompt, seen.get("tokens", 0))
+                choices, letter_answer = prompt.choices, type(self).LETTER_ANSWER
+                answers.append(letter_answer(text, choices, cut_off) if choices else written_answer(text, cut_off))
             else:
                 logprobs = [next(outputs)[0] for _ in prompt.choices]
-                answers.append(prompt.likeliest(logprobs, "likelihood"))
+                answers.append(Answer(prompt.likeliest(logprobs, "likelihood"), "ok", final=True))
                 normalized.append(prompt.likeliest(logprobs, "normalized"))
-        prediction = self._task.prediction(row, answers)
-        scores: dict[str, Any] = dict(self._task.row_scores(row, prediction))
+        prediction = self._task.prediction(row, [answer.value for answer in answers])
         if len(normalized) == len(prompts):
             name, value = next(iter(self._task.row_scores(row, self._task.prediction(row, normalized)).items()))
-            scores[f"{name}_norm"] = value
-        elif self._answer_by == "letter" and prompts[0].choices:
-            scores["unparseable"] = answers.count(-1) / len(answers)
-        if self._policy.kind != "none":
-            if row["id"] not in self._seen:  # The requests came from lm-eval's cache.
-                self._context(row)
-            scores["book_seen"] = self._seen[row["id"]]["share"]
-            if self._policy.kind == "evidence":
-                scores["evidence_cut"] = float(self._seen[row["id"]]["evidence_cut"])
+            more[f"{name}_norm"] = value
+        else:
+            more["unanswered"] = mean([not answer.final for answer in answers])
+            if prompts[0].choices:
+                more["unparseable"] = mean([answer.status == "unparseable" for answer in answers])
+        scores = dict.fromkeys(sorted(self._padded)) | self._task.row_scores(row, prediction) | more
         return scores | dict.fromkeys(self._task.pooled, (row["id"], prediction))
 
     def aggregation(self) -> dict[str, Callable[[Any], float]]:
-        return defaultdict(lambda: mean, {name: partial(self._pool, name) for name in self._task.pooled})
+        pooled = {name: partial(self._pool, name) for name in self._task.pooled}
+        return defaultdict(lambda: mean, dict.fromkeys(self._padded, _mean_of_given) | pooled)
 
     def _pool(self, name: str, items: Sequence[tuple[str, Any]]) -> float:
         return self._task.pooled[name]([self._rows[key] for key, _ in items], [prediction for _, prediction in items])
 
-    def higher_is_better(self) -> dict[str, bool]:
-        return {}
+
+def _framed(text: str, arguments: Mapping[str, Any]) -> Any:
+    """A prompt with the system instruction and in the chat template, if lm-eval was given them."""
+    system = arguments.get("system_instruction")
+    if not arguments.get("apply_chat_template"):
+        return (system or "") + text
+    opening = [{"role": "system", "content": system}] if system else []
+    return arguments["chat_template"]([*opening, {"role": "user", "content": text}])
+
+
+def _mean_of_given(values: Sequence[float | None]) -> float:
+    return mean([value for value in values if value is not None] or [math.nan])

@@ -61,7 +61,7 @@ def _home(module: str, name: str) -> str:
 def _cut_down(module: str, names: Collection[str]) -> tuple[str, list[Wanted]]:
     """A module's source without the top-level statements that these names do not need."""
     lines, body = _source(module)
-    bound = [set(_bound(node)) for node in body]
+    bound = [set(bound_names(node)) for node in body]
     used, size = set(names), 0
     while size < len(used):
         size = len(used)
@@ -81,7 +81,7 @@ def _cut_down(module: str, names: Collection[str]) -> tuple[str, list[Wanted]]:
     return with_relative_imports("\n".join(pieces) + "\n")
 
 
-def _bound(node: ast.stmt) -> Iterator[str]:
+def bound_names(node: ast.stmt) -> Iterator[str]:
     """The names that a top-level statement defines."""
     if isinstance(node, ast.FunctionDef | ast.ClassDef):
         yield node.name

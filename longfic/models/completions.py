@@ -1,19 +1,12 @@
 """The body of a chat completion, in the dialects that servers send."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
+from longfic.models.outputs import finish_status
 from longfic.models.protocols import Status, Usage
 
 __all__ = ["Completion", "read_completion"]
-
-# Any other finish reason, such as DeepSeek's `insufficient_system_resource`, is a failure.
-_FINISH_REASONS: dict[Status, str] = {
-    "ok": r"|stop|stop_sequence|end_turn|end|eos|eos_token|complete|completed|normal",
-    "cut_off": r"length|max_tokens|max_output_tokens|model_length|model_context_window_exceeded",
-    "refused": r"content_filter.*|refusal|safety|recitation|blocklist|prohibited_content|spii|sensitive",
-}
 
 
 @dataclass(frozen=True)
@@ -31,7 +24,7 @@ def read_completion(data: dict[str, Any]) -> Completion:
     """Raises LookupError, TypeError or AttributeError if the data is no chat completion."""
     choice = data["choices"][0]
     reason = str(choice.get("finish_reason") or "").lower()
-    status: Status = next((each for each, known in _FINISH_REASONS.items() if re.fullmatch(known, reason)), "failed")
+    status = finish_status(reason)
     message = choice["message"] if status == "ok" else choice.get("message") or {}
     counts = data.get("usage") or {}
     if refusal := message.get("refusal"):

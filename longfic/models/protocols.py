@@ -6,16 +6,10 @@ back end should read once. `longfic.models.answers.answer_of` says what a reply 
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
-from longfic.errors import LongficError
-
-# "cut_off": the model ran out of output tokens. "failed": this one request got no reply, though others may.
-Status = Literal["ok", "refused", "cut_off", "failed"]
-
-
-class ContextTooLong(LongficError):
-    """A request exceeds the model's window, or a server has cut it. Back ends refuse; they never cut."""
+from longfic.errors import ContextTooLong as ContextTooLong
+from longfic.models.outputs import Status as Status
 
 
 @dataclass(frozen=True)

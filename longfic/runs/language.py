@@ -57,9 +57,10 @@ class LanguageSystem(System):
 
     def check(self, items: Sequence[Item], texts: Mapping[str, str]) -> None:
         if items and (window := self.model.window) is not None:
-            books = ((book, texts[book]) for book in dict.fromkeys(item.group for item in items))
+            count, groups = self.model.tokenizer.count, dict.fromkeys(item.group for item in items)
+            books = ((book, Excerpts(texts[book], self.context, count).find().tokens) for book in groups)
             prompts = (prompt for item in items for prompt in item.prompts)
-            check_window(books, prompts, self.context, self.answer_by, self.model.tokenizer.count, window)
+            check_window(books, prompts, self.context, self.answer_by, count, window)
 
     def cost(self, items: Sequence[Item], text: str) -> Cost:
         count = self.model.tokenizer.count

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from longfic.books.passages.context import Excerpts, Policy
+from longfic.books.passages.context import Policy
+from longfic.errors import ContextTooLong
 from longfic.models.letters import letter_question
-from longfic.models.protocols import ContextTooLong
 
 # As lm-eval's `acc`; as its `acc_norm`, per character; by writing a letter.
 ANSWER_BY = ("likelihood", "normalized", "letter")
@@ -52,31 +52,37 @@ def as_context(excerpt: str) -> str:
 
 
 def check_window(
-    books: Iterable[tuple[str, str]],
+    books: Iterable[tuple[str, int]],
     prompts: Iterable[Prompt],
     policy: Policy,
     answer_by: str,
     count: Callable[[str], int],
     window: int,
+    output_tokens: int = 0,
+    advice: str = "",
 ) -> None:
-    """Refuse a run in which some request would not fit. `books` gives ids and texts, and is read only if need be."""
+    """Refuse a run in which some request would not fit. `books` gives ids and tokens, and is read only if need be.
+
+    `output_tokens` takes the place of each prompt's own budget, and `advice` ends the message.
+    """
     counted = cache(count)  # A book's questions share their choices.
     # For the longest question of any book, so that the advice holds for the whole run.
     needed = _JOIN_TOKENS + max(
-        counted(each.render(answer_by)) + (each.output_tokens(answer_by) or max(map(counted, each.continuations)))
+        counted(each.render(answer_by))
+        + (output_tokens or each.output_tokens(answer_by) or max(map(counted, each.continuations)))
         for each in prompts
     )
     if needed >= window:
         raise ContextTooLong(
             f"A question and its answer take {needed:,} tokens, and the model reads {window:,}. "
-            "Use a model with a longer window."
+            f"Use a model with a longer window.{advice}"
         )
     part = "Book" if policy.kind == "full" else f"{policy} of book"
-    sizes = ((f"{part} {book} has", Excerpts(text, policy, count).find().tokens) for book, text in books)
+    sizes = ((f"{part} {book} has", tokens) for book, tokens in books)
     for what, tokens in [(f"{policy} takes", policy.tokens)] if policy.tokens or policy.kind == "none" else sizes:
         if tokens > (room := window - needed):
             raise ContextTooLong(
                 f"{what} {tokens:,} tokens, and the model reads {window:,}, of which question and answer need up to "
                 f"{needed:,}. Nothing is cut silently: "
-                f"the context head:{room}, tail:{room} or retrieve:{room} would fit."
+                f"the context head:{room}, tail:{room} or retrieve:{room} would fit.{advice}"
             )

@@ -1,7 +1,7 @@
 """Finding a book's passages for a query, by TF-IDF or BM25."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -49,29 +49,28 @@ class TfidfIndex:
     def __init__(self, documents: Sequence[str]) -> None:
         from sklearn.feature_extraction.text import TfidfVectorizer
 
-        self._size = len(documents)
-        self._vectorizer = TfidfVectorizer(analyzer=words)
+        self.size = len(documents)
+        self.vectorizer = TfidfVectorizer(analyzer=words)
         has_words = any(_WORD.search(document) for document in documents)
-        self._columns = self._vectorizer.fit_transform(documents).T.tocsr() if has_words else None
+        self.columns = self.vectorizer.fit_transform(documents).T.tocsr() if has_words else None
 
     def scores(self, query: str) -> np.ndarray:
-        return next(self._similarities([query]))[:, 0].round(_DIGITS)
+        if self.columns is None:
+            return np.zeros(self.size)
+        return (self.vectorizer.transform([query]) @ self.columns).toarray()[0].round(_DIGITS)
 
-    def best_scores(self, queries: Sequence[str]) -> np.ndarray:
-        """Each query's similarity to its nearest document."""
-        return np.concatenate([batch.max(axis=0, initial=0) for batch in self._similarities(queries)]).round(_DIGITS)
 
-    def _similarities(self, queries: Sequence[str]) -> Iterator[np.ndarray]:
-        """Documents by queries, a batch at a time. The product is dense, since common words join most pairs."""
-        if self._columns is None:
-            yield np.broadcast_to(0.0, (self._size, len(queries)))
-            return
-        vectors = self._vectorizer.transform(queries)
-        step = min(_BATCH, max(1, _CELLS // self._size))
-        for start in range(0, len(queries), step):
-            batch = vectors[start : start + step]
-            used = np.unique(batch.indices)
-            yield self._columns[used].T @ batch[:, used].T.toarray()
+def best_scores(index: TfidfIndex, queries: Sequence[str]) -> np.ndarray:
+    """Each query's similarity to its nearest document. Products are dense, since common words join most pairs."""
+    if index.columns is None:
+        return np.zeros(len(queries))
+    vectors, best = index.vectorizer.transform(queries), []
+    step = min(_BATCH, max(1, _CELLS // index.size))
+    for start in range(0, len(queries), step):
+        batch = vectors[start : start + step]
+        used = np.unique(batch.indices)
+        best.append((index.columns[used].T @ batch[:, used].T.toarray()).max(axis=0, initial=0))
+    return np.concatenate(best).round(_DIGITS)
 
 
 class Bm25Index:

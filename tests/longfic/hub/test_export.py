@@ -67,5 +67,6 @@ def test_an_export_carries_little_code_and_none_of_it_needs_longfic(name, tmp_pa
     ]
     write_tasks(benchmark, configs, tmp_path)
     lines = [line for path in tmp_path.rglob("*.py") for line in path.read_text("utf-8").splitlines()]
+    print(name, len(lines))
     assert len(lines) < 1200
     assert not [line for line in lines if re.match(rf"\s*(from|import) (longfic|{name})[. ]", line)]
