@@ -109,7 +109,7 @@ class LmEvalTask(ConfigurableTask):
         if self._policy.kind == "none":
             return ""
         excerpts, evidence = self._excerpts(self._task.group(row)), self._task.evidence(row)
-        excerpt = excerpts.find(self._task.query(row), evidence)
+        excerpt = excerpts.find(self._task.query(row), self._task.anchors(row))
         self._seen[row["id"]] = excerpts.seen(excerpt, evidence)
         return as_context(excerpts.text(excerpt))
 
