@@ -24,7 +24,7 @@ def test_lm_eval(capsys, small_model):
 def test_a_model_in_training_a_function_and_a_baseline_share_a_report(
     capsys, small_model, mirror, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("sys.argv", ["side_by_side.py", "11,46", str(tmp_path / "report.html")])
+    monkeypatch.setattr("sys.argv", ["side_by_side.py", "43,46", str(tmp_path / "report.html")])
     assert printed("side_by_side.py", capsys).count("on 12 rows") == 3
     page = (tmp_path / "report.html").read_text("utf-8")
     assert page.count("<h2") == 1 and all(name in page for name in ("distilgpt2, in training", "my-rag", "tfidf"))

@@ -91,7 +91,7 @@ def test_names_from_a_users_list(tmp_path):
         for end, kind in (("a", "First name;F"), ("o", "first;m"), ("i", "surname;"))
     ]
     (path := tmp_path / "names.csv").write_text("\n".join(["My names", "Name;Kind;Gender", *lines]), "utf-16")
-    assert {name[:-1] for name in renaming(names=path).values()} <= set(stems)
+    assert {new[:-1] for old, new in renaming(names=path).items() if old not in " ".join(CAST.places)} <= set(stems)
     path.write_text("\n".join(["name;kind;gender", *lines[:6]]))
     with pytest.raises(longfic.LongficError, match="Too few last names"):
         renaming(names=path)

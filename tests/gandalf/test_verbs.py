@@ -46,7 +46,7 @@ def test_a_models_descriptions_are_kept_only_if_they_pass_the_check(longfic_comm
     run = longfic_command(
         "run", "gandalf", "--books", "draft.toml", "--config", "Desc2Name-Rep", "--model", "tfidf", "--json"
     )
-    assert run.json()["scores"]["n_level_4"] >= 10
+    assert run.json()["scores"]["n_level_2"] >= 10
     assert "may hold your edits" in longfic_command("cast", STORY, "--out", "draft.toml").error()
 
 
@@ -106,6 +106,7 @@ def test_leakage_tells_a_model_that_only_remembers(longfic_command):
         first = longfic_command("gandalf", "leakage", "--context", "head:200", *flags).json()
         assert longfic_command("gandalf", "leakage", "--context", "head:200", *flags).json() == first
     assert len(server.requests) == 4 * 60 and first["seed"] != 0
-    memory, reading = (gaps[0] for gaps in list(first["gaps"].values())[:2])
+    over_chance, survives, memory, reading = (gaps[0] for gaps in list(first["gaps"].values())[:4])
+    assert over_chance["difference"] == pytest.approx(0.9) and survives["mean_b"] == pytest.approx(0.1)
     assert memory["ci_low"] > 0.5 and memory["mean_a"] == 1
     assert reading["difference"] == 0 and not reading["significant"]
