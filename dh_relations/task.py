@@ -31,7 +31,8 @@ class _RelationTask(Task):
         return analysis.score(rows, predictions)
 
     def row_scores(self, row: Row, prediction: Any) -> dict[str, float]:
-        return {"acc": float(prediction == row["answer"])}
+        names = ["acc", f"acc_level_{row['level']}"] if "level" in row else ["acc"]
+        return dict.fromkeys(names, float(prediction == row["answer"]))
 
     @property
     def headline(self) -> Mapping[str, str]:
@@ -58,6 +59,9 @@ class AnalogyTask(_RelationTask):
     def prompts(self, row: Row) -> Sequence[Prompt]:
         return [Prompt(f"{_ANALOGY}\n{_opening(row)}", cue="", max_tokens=_ANSWER_TOKENS, stop=("\n",))]
 
+    def references(self, row: Row) -> Sequence[int | str]:
+        return [_spaced(row["answer"])]
+
     def prediction(self, row: Row, answers: Sequence[str]) -> str:
         said, opening = words(strip_lead_in(answers[0])), words(_opening(row))
         if _folded(said[: len(opening)]) == _folded(opening):
@@ -79,6 +83,9 @@ class DoesntMatchTask(_RelationTask, ChoiceTask):
 
     def choices(self, row: Row) -> Sequence[str]:
         return [_spaced(term) for term in row["terms"]]
+
+    def label(self, row: Row) -> int:
+        return row["terms"].index(row["answer"])
 
     def prediction(self, row: Row, answers: Sequence[int]) -> str:
         """A reply without an answer is wrong, not unanswerable."""

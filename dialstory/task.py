@@ -1,6 +1,7 @@
 """How DialGen and DialSpk are asked and scored."""
 
 import json
+import math
 import re
 from ast import literal_eval
 from collections.abc import Mapping, Sequence
@@ -19,6 +20,8 @@ from longfic.runs.task import Baseline, PooledScore, Row, Task
 from longfic.stats.dialogue import PLAIN_SCORES, dialogue_generation, tokenise, turn_bleu
 from longfic.stats.speakers import speaker_accuracy
 
+_QUOTE_TYPES = ("explicit", "anaphoric", "implicit")
+
 
 class SpeakerTask(Task):
     """DialSpk: a multiple-choice prompt for each asked turn. The prediction lists the speakers' indices."""
@@ -34,6 +37,9 @@ class SpeakerTask(Task):
 
     def prediction(self, row: Row, answers: Sequence[int]) -> list[int]:
         return list(answers)
+
+    def references(self, row: Row) -> Sequence[int | str]:
+        return row["speakers"]
 
     def read_prediction(self, row: Row, value: Any) -> list[int]:
         answers = _as_list(value)
@@ -56,11 +62,14 @@ class SpeakerTask(Task):
 
     @property
     def pooled(self) -> Mapping[str, PooledScore]:
-        return {"dac": _share_of_turns}
+        return {
+            "dac": partial(_share_of_turns, None),
+            **{f"dac_{kind}": partial(_share_of_turns, kind) for kind in _QUOTE_TYPES},
+        }
 
     @property
     def headline(self) -> Mapping[str, str]:
-        return {"dac": "DAC", "sac": "SAC", **{f"dac_{kind}": kind for kind in ("explicit", "anaphoric", "implicit")}}
+        return {"dac": "DAC", "sac": "SAC", **{f"dac_{kind}": kind for kind in _QUOTE_TYPES}}
 
     def explain(self, row: Row, prediction: list[int]) -> tuple[str, str, str]:
         names = [*row["candidates"], "(no answer)"]
@@ -83,6 +92,9 @@ class GenerationTask(Task):
 
     def prediction(self, row: Row, answers: Sequence[str]) -> list[str]:
         return read_turns(answers[0])
+
+    def references(self, row: Row) -> Sequence[int | str]:
+        return [_listed(row["turns"])]
 
     def read_prediction(self, row: Row, value: Any) -> list[str]:
         turns = _as_list(value)
@@ -113,10 +125,13 @@ class GenerationTask(Task):
         return numbered(row), _listed(prediction), _listed(row["turns"])
 
 
-def _share_of_turns(rows: Sequence[Row], predictions: Sequence[list[int]]) -> float:
-    stories = zip(predictions, (row["speakers"] for row in rows), strict=True)
-    right = [ours == theirs for story in stories for ours, theirs in zip(*story, strict=True)]
-    return sum(right) / len(right)
+def _share_of_turns(kind: str | None, rows: Sequence[Row], predictions: Sequence[list[int]]) -> float:
+    """The share of the turns of one quotation type, or of all, whose speaker is right."""
+    stories = ((ours, row["speakers"], row["quote_types"]) for row, ours in zip(rows, predictions, strict=True))
+    right = [
+        ours == theirs for story in stories for ours, theirs, own in zip(*story, strict=True) if kind in (None, own)
+    ]
+    return sum(right) / len(right) if right else math.nan
 
 
 def _pooled(name: str, rows: Sequence[Row], predictions: Sequence[list[str]]) -> float:

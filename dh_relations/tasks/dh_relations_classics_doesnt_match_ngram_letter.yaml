@@ -1,5 +1,4 @@
 task: dh_relations_classics_doesnt_match_ngram_letter
-tag: dh_relations_letter
 class: !function longfic.harness.installed.LongficTask
 dataset_path: dh_relations
 dataset_name: classics_doesnt_match_ngram

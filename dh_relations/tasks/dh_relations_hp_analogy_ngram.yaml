@@ -1,5 +1,4 @@
 task: dh_relations_hp_analogy_ngram
-tag: [dh_relations, dh_relations_letter]
 class: !function longfic.harness.installed.LongficTask
 dataset_path: dh_relations
 dataset_name: hp_analogy_ngram

@@ -1,5 +1,4 @@
 task: dh_relations_hp_doesnt_match
-tag: dh_relations
 class: !function longfic.harness.installed.LongficTask
 dataset_path: dh_relations
 dataset_name: hp_doesnt_match

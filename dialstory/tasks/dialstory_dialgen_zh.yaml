@@ -1,5 +1,4 @@
 task: dialstory_dialgen_zh
-tag: dialstory
 class: !function longfic.harness.installed.LongficTask
 dataset_path: dialstory
 dataset_name: DialGen-zh

@@ -1,5 +1,4 @@
 task: dialstory_dialspk_letter
-tag: dialstory_letter
 class: !function longfic.harness.installed.LongficTask
 dataset_path: dialstory
 dataset_name: DialSpk

@@ -1,5 +1,4 @@
 task: gandalf_desc2name_rep_letter
-tag: gandalf_letter
 class: !function longfic.harness.installed.LongficTask
 dataset_path: gandalf
 dataset_name: Desc2Name-Rep

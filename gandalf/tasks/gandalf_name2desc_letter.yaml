@@ -1,5 +1,4 @@
 task: gandalf_name2desc_letter
-tag: gandalf_letter
 class: !function longfic.harness.installed.LongficTask
 dataset_path: gandalf
 dataset_name: Name2Desc

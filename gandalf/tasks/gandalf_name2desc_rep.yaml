@@ -1,5 +1,4 @@
 task: gandalf_name2desc_rep
-tag: gandalf
 class: !function longfic.harness.installed.LongficTask
 dataset_path: gandalf
 dataset_name: Name2Desc-Rep

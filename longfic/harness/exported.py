@@ -29,8 +29,8 @@ class ExportedTask(LmEvalTask):
                 raise LongficError(f"{config} has no rows in {split} for the books {', '.join(sorted(missing))}.")
         chosen = sample(task, rows, given.get("limit"))
         signature = {"benchmark": benchmark, "config": config, "split": split, "data": self.DATA_VERSION}
-        has_book = self.TEXTS[config] and given.get("context", "none") != "none"
-        splits = load_dataset(str(self.FOLDER), self.TEXTS[config]).values() if has_book else ()
-        asked = set(map(task.group, chosen))
-        texts = {book["book_id"]: book["text"] for each in splits for book in each if book["book_id"] in asked}
+        texts = {row["context_id"]: row.pop("context") for row in chosen if "context" in row} or None
+        if self.TEXTS[config]:
+            asked, splits = set(map(task.group, chosen)), load_dataset(str(self.FOLDER), self.TEXTS[config]).values()
+            texts = {book["book_id"]: book["text"] for each in splits for book in each if book["book_id"] in asked}
         return QuestionSet(task, chosen, texts, signature | {"rows": f"{len(chosen)}-{digest(chosen)[:12]}"})

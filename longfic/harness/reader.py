@@ -8,6 +8,7 @@ from typing import Any
 
 from lm_eval.api.model import CachingLM
 from lm_eval.models.dummy import DummyLM
+from lm_eval.utils import simple_parse_args_string
 
 from longfic.books.passages.context import Policy
 from longfic.errors import LongficError
@@ -16,6 +17,7 @@ from longfic.models.thinking import split_thinking
 from longfic.models.tokens import EstimatedTokens
 from longfic.runs.prompts import Prompt, check_window
 
+_KEYS = ("context", "books", "split", "limit", "options", "tokenizer", "max_length")
 _SPECIAL_TOKENS = 3  # At the start, at the end, and one that vLLM keeps free.
 _SMALLEST_WINDOW = 500  # A server that counts fewer tokens has left out those in its cache.
 _WAY_OUT = " If the model reads more, say so: --model_args max_length=N (for vllm and sglang, max_model_len=N)."
@@ -33,8 +35,13 @@ class Reader:
 
     def __init__(self, given: Mapping[str, Any], frame: str = "", budget: int = 0) -> None:
         # lm-eval hands the model to no task, so it is taken from the call of `evaluate` further up the stack.
-        calls = (call for call, _ in walk_stack(None) if call.f_globals.get("__name__") == "lm_eval.evaluator")
-        model: Any = next((call.f_locals.get("lm") for call in calls), None)
+        calls = [call.f_locals for call, _ in walk_stack(None) if call.f_globals.get("__name__") == "lm_eval.evaluator"]
+        model: Any = calls[0].get("lm") if calls else None
+        # It also mixes the model's arguments into the metadata.
+        arguments = (calls[-1].get("model_args") if calls else None) or {}
+        arguments = simple_parse_args_string(arguments) if isinstance(arguments, str) else arguments
+        if unknown := sorted(given.keys() - {*arguments, *_KEYS, "pretrained", "revision", "config_source"}):
+            raise LongficError(f"The metadata has the unknown key {unknown[0]!r}. Use {', '.join(_KEYS)}.")
         self._model = model = model.lm if isinstance(model, CachingLM) else model
         self._stated, self._frame, self.budget = int(given.get("max_length") or 0), frame, budget
         self.tokenizer, self.count = _counter(model, given.get("tokenizer") or given.get("pretrained"))

@@ -8,7 +8,9 @@ import math
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
+from itertools import islice
 from typing import Any, ClassVar, NamedTuple
 
 import datasets
@@ -18,19 +20,21 @@ from lm_eval.api.task import ConfigurableTask
 
 from longfic.books.passages.context import read_policy
 from longfic.errors import LongficError
-from longfic.files.digests import digest
+from longfic.files.digests import digest, shuffled
 from longfic.harness.reader import Reader
 from longfic.models.outputs import Answer, written_answer
-from longfic.runs.prompts import as_context
+from longfic.runs.prompts import Prompt, as_context
 from longfic.runs.task import Asking, Row
 
 _BUDGET_NAMES = ("max_gen_toks", "max_new_tokens", "max_tokens", "max_completion_tokens")
+_FAULTS = ("un", "n_", "evidence_cut")  # How the scores begin of which less is better.
+_MOST_EXAMPLES = 100
 
 
 class QuestionSet(NamedTuple):
     task: Asking
     rows: Sequence[Row]
-    texts: Mapping[str, str]
+    texts: Mapping[str, str] | None  # None if the questions are about no book.
     signature: Mapping[str, str]  # Has `data`, the data version.
 
 
@@ -45,15 +49,16 @@ class LmEvalTask(ConfigurableTask):
         split = given.get("split", config.get("test_split", "test"))
         self._task, rows, self._texts, data = self.open(config["dataset_path"], config["dataset_name"], split, given)
         self._rows = {row["id"]: row for row in rows}
-        self._answer_by = "letter" if config["output_type"] == "generate_until" else "likelihood"
-        self._policy = read_policy(given.get("context", "none"))
-        if self._policy.kind != "none" and not self._texts:
-            raise LongficError("These rows point into no book, so they take no context.")
+        self._answer_by = "letter" if config["output_type"] == "generate_until" else self._task.LIKELIHOOD
+        self._policy = read_policy("none" if self._texts is None else given.get("context", "full"))
+        self._examples = [self._rows[key] for key in shuffled(self._rows, "examples")[:_MOST_EXAMPLES]]
         self._book: tuple[str, Any] | None = None
         self._seen: dict[str, dict[str, Any]] = {}
         self._padded: set[str] = set()
         settings = {key: value for key, value in config.items() if key != "class"}
-        settings |= {"test_split": "test", "doc_to_text": "id", "doc_to_target": "id", "metric_list": []}
+        settings |= {"test_split": "test", "doc_to_text": "question", "doc_to_target": "answer", "metric_list": []}
+        if self._texts is not None and self._policy.kind != "full":  # So that every table shows it.
+            settings["task_alias"] = f"{config['task']} (context {self._policy})"
         settings["fewshot_config"] = {"samples": []}
         # The model's arguments stay out: they may hold a key.
         settings["metadata"] = {"version": data["data"], "signature": {**data, "context": str(self._policy)}}
@@ -70,14 +75,35 @@ class LmEvalTask(ConfigurableTask):
         return Reader(self._given)
 
     def download(self, *_: Any, **__: Any) -> None:
-        self.dataset = {"test": datasets.Dataset.from_dict({"id": list(self._rows)})}
+        """The docs, which `--log_samples` writes out. They hold no book, since lm-eval keeps them all in memory."""
+        docs = []
+        for key, row in self._rows.items():
+            prompts = self._task.prompts(row)
+            answers = "\n".join(map(Prompt.in_words, prompts, self._task.references(row)))
+            question = "\n\n".join(prompt.text for prompt in prompts)
+            docs.append({"id": key, "question": question, "choices": list(prompts[0].choices), "answer": answers})
+        self.dataset = {"test": datasets.Dataset.from_list(docs)}
+
+    def _prompts(self, row: Row) -> list[Prompt]:
+        """A row's prompts, after any examples. Those come from other books first, so as to give no answer away."""
+        if not (count := self.config.num_fewshot):
+            return list(self._task.prompts(row))
+        others = [each for each in self._examples if each["id"] != row["id"]]
+        if self._policy.kind != "none" or count > len(others):
+            raise LongficError(f'Examples need the context "none", and {count} must not be over {len(others)}.')
+        others.sort(key=lambda each: [each.get(key) == row.get(key) for key in ("book_id", "section")])
+        solved = (
+            self._task.prompts(each)[0].solved(self._task.references(each)[0], self._answer_by) for each in others
+        )
+        examples = "".join(islice(solved, count))
+        return [replace(prompt, text=examples + prompt.text) for prompt in self._task.prompts(row)]
 
     def build_all_requests(self, **arguments: Any) -> None:
         """Only now are the model, its template and --gen_kwargs known."""
         asked, signature = self.config.generation_kwargs or {}, self.config.metadata["signature"]
         budget = next((int(asked[name]) for name in _BUDGET_NAMES if asked.get(name)), 0)
         self._reader, self._book, self._seen = Reader(self._given, str(_framed("", arguments)), budget), None, {}
-        prompts = [prompt for row in self._rows.values() for prompt in self._task.prompts(row)]
+        prompts = [prompt for row in self._rows.values() for prompt in self._prompts(row)]
         groups = dict.fromkeys(map(self._task.group, self._rows.values()))
         books = ((book, self._excerpts(book).find().tokens) for book in groups)
         self._reader.check(books, prompts, self._policy, self._answer_by)
@@ -94,15 +120,13 @@ class LmEvalTask(ConfigurableTask):
         return self._task.row_scores(row, self._task.prediction(row, answers))
 
     def fewshot_context(self, doc: Row, num_fewshot: int, **arguments: Any) -> list[str]:
-        if num_fewshot:
-            raise LongficError("longfic's tasks are zero-shot: an example would need a book of its own.")
         row = self._rows[doc["id"]]
         context = self._context(row)
-        return [_framed(context + prompt.render(self._answer_by), arguments) for prompt in self._task.prompts(row)]
+        return [_framed(context + prompt.render(self._answer_by), arguments) for prompt in self._prompts(row)]
 
     def _excerpts(self, book: str) -> Any:
         if self._book is None or self._book[0] != book:
-            self._book = (book, self.EXCERPTS(self._texts[book], self._policy, self._reader.count))
+            self._book = (book, self.EXCERPTS((self._texts or {})[book], self._policy, self._reader.count))
         return self._book[1]
 
     def _context(self, row: Row) -> str:
@@ -130,7 +154,7 @@ class LmEvalTask(ConfigurableTask):
         if row["id"] not in self._seen:  # The requests came from lm-eval's cache.
             self._context(row)
         prompts, seen = self._task.prompts(row), self._seen.get(row["id"], {})
-        more = {"book_seen": seen["share"]} if seen else {}
+        more = {} if self._texts is None else {"book_seen": seen.get("share", 0.0)}
         if self._policy.kind == "evidence":
             more["evidence_cut"] = float(seen["evidence_cut"])
         answers: list[Answer] = []
@@ -142,7 +166,7 @@ class LmEvalTask(ConfigurableTask):
                 answers.append(letter_answer(text, choices, cut_off) if choices else written_answer(text, cut_off))
             else:
                 logprobs = [next(outputs)[0] for _ in prompt.choices]
-                answers.append(Answer(prompt.likeliest(logprobs, "likelihood"), "ok", final=True))
+                answers.append(Answer(prompt.likeliest(logprobs, self._answer_by), "ok", final=True))
                 normalized.append(prompt.likeliest(logprobs, "normalized"))
         prediction = self._task.prediction(row, [answer.value for answer in answers])
         if len(normalized) == len(prompts):
@@ -153,7 +177,9 @@ class LmEvalTask(ConfigurableTask):
             if prompts[0].choices:
                 more["unparseable"] = mean([answer.status == "unparseable" for answer in answers])
         scores = dict.fromkeys(sorted(self._padded)) | self._task.row_scores(row, prediction) | more
-        return scores | dict.fromkeys(self._task.pooled, (row["id"], prediction))
+        scores |= dict.fromkeys(self._task.pooled, (row["id"], prediction))
+        self._higher_is_better |= {name: not name.startswith(_FAULTS) for name in scores}
+        return scores
 
     def aggregation(self) -> dict[str, Callable[[Any], float]]:
         pooled = {name: partial(self._pool, name) for name in self._task.pooled}

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+import yaml
+
 from longfic.hub.card import WrittenConfig
 from longfic.hub.copying import copy_code, flat_name
 from longfic.hub.joining import join_modules
@@ -66,9 +68,14 @@ def write_tasks(benchmark: Benchmark, configs: Sequence[WrittenConfig], folder: 
             classes[config[1]] = (module, name)
     if not files:
         return
+    for path in sorted((benchmark.folder / "tasks").glob("*.yaml")):
+        group = yaml.safe_load(text) if (text := path.read_text("utf-8")).startswith("group:") else {"task": []}
+        # A group has those of its tasks that the export has.
+        if tasks := [task for task in group["task"] if f"{task}.yaml" in files]:
+            files[path.name] = yaml.safe_dump(group | {"task": tasks}, sort_keys=False)
     texts = {config: written[config].spec.texts for config in classes}
     package, wanted = f"{benchmark.name}_task_code", sorted({(_BASE, "ExportedTask"), *classes.values()})
-    if has_books := any(texts.values()):
+    if has_books := any(written[config].spec.is_about_books for config in classes):
         wanted.append(_EXCERPTS)
     if benchmark.exports_letters:
         wanted.append(_LETTER_ANSWER)

@@ -29,6 +29,9 @@ class ChoiceTask(Task):
     def prompts(self, row: Row) -> Sequence[Prompt]:
         return [Prompt(self.question(row), tuple(self.choices(row)))]
 
+    def references(self, row: Row) -> Sequence[int | str]:
+        return [self.label(row)]
+
     def row_scores(self, row: Row, prediction: Any) -> dict[str, float]:
         names = ["acc", f"acc_level_{row['level']}"] if "level" in row else ["acc"]
         return dict.fromkeys(names, float(prediction == self.label(row)))

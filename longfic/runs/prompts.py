@@ -41,6 +41,14 @@ class Prompt:
             return self.max_tokens
         return LETTER_TOKENS if answer_by == "letter" else 0
 
+    def in_words(self, answer: int | str) -> str:
+        return answer if isinstance(answer, str) else self.choices[answer]
+
+    def solved(self, answer: int | str, answer_by: str) -> str:
+        """The prompt with its answer, as an example before another."""
+        said = chr(ord("A") + answer) if isinstance(answer, int) and answer_by == "letter" else self.in_words(answer)
+        return f"{self.render(answer_by)} {said}\n\n"
+
     def likeliest(self, logprobs: Sequence[float], answer_by: str) -> int:
         if answer_by == "normalized":
             logprobs = [score / max(len(choice), 1) for score, choice in zip(logprobs, self.choices, strict=True)]

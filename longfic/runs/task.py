@@ -46,6 +46,10 @@ class Asking(ABC):
         """The row's prediction, which JSON can hold, from one answer a prompt."""
         return answers[0]
 
+    def references(self, row: Row) -> Sequence[int | str]:
+        """The right answer to each prompt, for examples and logs."""
+        return [row.get("answer", row.get("answers", [""])[0])]
+
     @abstractmethod
     def row_scores(self, row: Row, prediction: Any) -> dict[str, float]:
         """Scores whose means over rows lm-eval reports. Comparisons use the first, which is from 0 to 1."""

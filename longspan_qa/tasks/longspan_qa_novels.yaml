@@ -1,5 +1,4 @@
 task: longspan_qa_novels
-tag: longspan_qa
 class: !function longfic.harness.installed.LongficTask
 dataset_path: longspan_qa
 dataset_name: novels

@@ -1,0 +1,6 @@
+task: longfic_16k_letter
+class: !function longfic.harness.installed.LongficTask
+dataset_path: gandalf
+dataset_name: Standard
+test_split: 16k
+output_type: generate_until

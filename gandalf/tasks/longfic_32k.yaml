@@ -1,0 +1,6 @@
+task: longfic_32k
+class: !function longfic.harness.installed.LongficTask
+dataset_path: gandalf
+dataset_name: Standard
+test_split: 32k
+output_type: multiple_choice
