@@ -42,7 +42,7 @@ def test_stock_hf_makes_the_same_choices_as_longfic_run(longfic_command, small_m
 
 def test_a_context_that_hf_would_cut_is_refused(small_model):
     with pytest.raises(LongficError, match="would fit"):
-        evaluate("gandalf_name2desc", "hf", {"pretrained": small_model}, {"books": "sample", "context": "full"})
+        evaluate("gandalf_name2desc", "hf", {"pretrained": small_model}, {"books": "sample"})
 
 
 def test_the_letter_variant_with_a_chat_server(longfic_command):
@@ -62,8 +62,11 @@ def test_the_letter_variant_with_a_chat_server(longfic_command):
 
 def test_the_harness_verb_runs_our_tasks_with_our_model(small_model, tmp_path):
     flags = ["--model", "longfic", "--model_args", f"pretrained={small_model}", "--device", "cpu", "--tasks", "gandalf"]
-    flags += ["--metadata", '{"books": "sample", "limit": 6}', "--output_path", tmp_path]
+    flags += ["--metadata", '{"books": "sample", "limit": 6, "context": "none"}', "--output_path", tmp_path]
     table = subprocess.check_output([sys.executable, "-m", "longfic", "harness", *flags], text=True)
     assert "acc_level_4" in table
     [results] = tmp_path.rglob("results*.json")
-    assert len(json.loads(results.read_text())["results"]) == 4
+    scores = json.loads(results.read_text())["results"]
+    assert scores.pop("gandalf")["acc,none"] == pytest.approx(sum(each["acc,none"] for each in scores.values()) / 4)
+    assert "(context none)" in table and "↑" in table
+    assert scores["gandalf_name2desc"]["acc,none"] == scores["gandalf_name2desc"]["acc_norm,none"]
