@@ -25,7 +25,7 @@ def no_survey_of_the_machine(monkeypatch):
 
 def evaluate(model, task, metadata, arguments=None, **more):
     folder = longfic.tasks_path("dh_relations" if task == ANALOGY else "gandalf")
-    metadata = (arguments or {}) | {"books": "sample", "limit": 2} | metadata
+    metadata = (arguments or {}) | {"books": "sample", "limit": 2, "context": "none"} | metadata
     manager = TaskManager(include_path=folder, include_defaults=False, metadata=metadata)
     results = lm_eval.simple_evaluate(
         model, arguments, [task], task_manager=manager, device="cpu", bootstrap_iters=0, **more
