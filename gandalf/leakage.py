@@ -12,6 +12,7 @@ from longfic.errors import LongficError
 from longfic.files.writing import write_text
 from longfic.registry import pick
 from longfic.runs.comparing import Gap, gaps
+from longfic.runs.planning import Consent, confirm_cost
 from longfic.runs.questions import open_questions
 from longfic.runs.results import Result
 from longfic.runs.running import open_system, run_systems
@@ -37,7 +38,13 @@ class Leakage:
 
 
 def measure_leakage(
-    model: str, config: str, books: Sequence[str] | None, limit: int | None, settings: Settings, folder: Path
+    model: str,
+    config: str,
+    books: Sequence[str] | None,
+    limit: int | None,
+    settings: Settings,
+    folder: Path,
+    consent: Consent,
 ) -> Leakage:
     """`settings` has the context that stands for the book, and the new names' seed."""
     config = pick("config to rename", config, ("Name2Desc", "Desc2Name"))
@@ -50,6 +57,7 @@ def measure_leakage(
         for questions, seed in ((old, 0), (new, settings.seed))
         for context in (Policy("none"), settings.context)
     ]
+    confirm_cost(work, folder, consent)
     runs = run_systems(work, folder)
     found = {name: gaps(runs[place], 1 / CHOICES) for name, place in _OVER_CHANCE.items()}
     return Leakage(runs, found | {name: gaps(runs[a], runs[b]) for name, (a, b) in _CONTRASTS.items()})

@@ -130,6 +130,7 @@ def leakage(
     seed: Annotated[int | None, typer.Option(help="For the new names. Default: a fresh one, kept in --out.")] = None,
     answer_by: flags.AnswerByFlag = None,
     out: flags.OutFlag = None,
+    yes: flags.YesFlag = False,
     as_json: flags.JsonFlag = False,
     jobs: flags.JobsFlag = 1,
     cluster: flags.ClusterFlag = None,
@@ -146,7 +147,7 @@ def leakage(
     folder = out or flags.RUNS
     asked = Settings(settings, read_policy(context or ""), answer_by, fresh_seed(folder) if seed is None else seed)
     with workers(jobs, cluster):
-        found = measure_leakage(model, config, flags.read_books(books), limit, asked, folder)
+        found = measure_leakage(model, config, flags.read_books(books), limit, asked, folder, yes or flags.ask_to_go_on)
     if as_json:
         gaps = {name: [gap.to_dict() for gap in each] for name, each in found.gaps.items()}
         return print_json({"seed": asked.seed, "runs": [run.to_dict() for run in found.runs], "gaps": gaps})

@@ -7,6 +7,7 @@ from .api import run as run
 from .api import run_all as run_all
 from .api import score as score
 from .api import score_all as score_all
+from .api import standard as standard
 from .books.book import Book as Book
 from .books.reading.opening import read_book as read_book
 from .books.selection import Chosen as Chosen
@@ -24,6 +25,7 @@ from .reports.report import Report as Report
 from .runs.choices import ChoiceTask as ChoiceTask
 from .runs.comparing import Comparison as Comparison
 from .runs.functions import Question as Question
+from .runs.lengths import StandardResult as StandardResult
 from .runs.prompts import Prompt as Prompt
 from .runs.results import Result as Result
 from .runs.results import Score as Score

@@ -20,11 +20,13 @@ from longfic.reports.report import Report
 from longfic.runs import running
 from longfic.runs.comparing import Comparison, compare_results
 from longfic.runs.own_predictions import gather_results, own_result
+from longfic.runs.planning import Consent, confirm_cost, fitting_texts
 from longfic.runs.prompt_column import with_prompts
 from longfic.runs.prompts import ANSWER_BY
 from longfic.runs.questions import open_configs, open_demo, open_questions
 from longfic.runs.results import Result
 from longfic.runs.running import DryRun
+from longfic.runs.standard import plan_lengths, run_lengths
 from longfic.runs.stored import Source, find_runs, flattened, store
 from longfic.runs.systems import Settings
 from longfic.workers import workers
@@ -64,7 +66,9 @@ def run_all(
     model_option: Options | None = None,
     name: str | None = None,
     out: Location | None = None,
+    fit: bool = False,
     dry_run: bool = False,
+    yes: Consent = False,
     jobs: int = 1,
     cluster: str | None = None,
     **model_settings: Any,
@@ -73,33 +77,83 @@ def run_all(
 
     The defaults are the main baselines, the default configs and, without a benchmark, every benchmark on the built-in
     story. With `out`, predictions are kept in that folder as they are made, and the same call resumes.
+    `fit` keeps only the books that fit the models' windows, and `yes` allows a served run of over 50 million tokens.
     `model_settings` are those such as `device`, `base_url` and `tokenizer`.
     """
     if benchmark is None and (config or option):
         raise LongficError(f"`config=` and `option=` need a benchmark: {', '.join(benchmarks())}.")
+    settings = _settings(context, answer_by, seed, model_option, name, model_settings)
+    options, first_limit = {"seed": seed, **(option or {})}, None if fit else limit
+    folder = None if out is None else Path(out).expanduser()
+    with workers(jobs, cluster):
+        if benchmark is None:
+            sets = open_demo(split, books or ["sample"], options, first_limit)
+        else:
+            sets = open_configs(find_benchmark(benchmark), _listed(config), split, books, options, first_limit)
+        work = []
+        for questions in sets:
+            models = _listed(model) or [key for key, found in questions.task.baselines.items() if found.in_demo]
+            systems = [running.open_system(each, questions, settings) for each in models]
+            asked = questions.narrowed(fitting_texts(questions, systems), limit) if fit else questions
+            work += [(asked, system) for system in systems]
+        if not work:
+            raise LongficError("No benchmark has questions for these books." if not sets else "Name a `model=`.")
+        if dry_run:
+            return [running.dry_run(*each, folder) for each in work]
+        confirm_cost(work, folder, yes)
+        return running.run_systems(work, folder)
+
+
+def standard(
+    *,
+    model: Any,
+    lengths: str | Sequence[str] | None = None,
+    limit: int | None = None,
+    books: Books | None = None,
+    seed: int = 0,
+    context: str | None = None,
+    answer_by: str | None = None,
+    model_option: Options | None = None,
+    name: str | None = None,
+    out: Location | None = None,
+    dry_run: bool = False,
+    yes: Consent = False,
+    jobs: int = 1,
+    cluster: str | None = None,
+    **model_settings: Any,
+) -> Any:
+    """Run the standard evaluation, and give a `StandardResult`, or with `dry_run` a `DryRun` a length.
+
+    `lengths` are some of 8k, 16k, 32k, 64k, 128k and 256k. One that does not fit the model's window is not run.
+    The other keywords are those of `run`.
+    """
+    settings = _settings(context, answer_by, seed, model_option, name, model_settings)
+    folder = None if out is None else Path(out).expanduser()
+    typed = [each for given in _listed(lengths) for each in str(given).split(",")]
+    with workers(jobs, cluster):
+        work, not_run = plan_lengths(model, typed, books, limit, settings)
+        if dry_run:
+            return [running.dry_run(*each, folder) for each in work]
+        confirm_cost(work, folder, yes)
+        return run_lengths(work, not_run, folder)
+
+
+def _settings(
+    context: str | None,
+    answer_by: str | None,
+    seed: int,
+    model_option: Options | None,
+    name: str | None,
+    model_settings: Mapping[str, Any],
+) -> Settings:
     known = [each.name for each in fields(ModelSettings)]
     if unknown := [key for key in model_settings if key not in known]:
         raise LongficError(
             f"There is no keyword {unknown[0]}. Model settings are {', '.join(known)}; a config's go in `option=`."
         )
-    options = {"seed": seed, **(option or {})}
     policy = None if context is None else read_policy(context)
     seed = int(typed_like(0, "seed", seed))
-    settings = Settings(ModelSettings(**model_settings), policy, answer_by, seed, model_option or {}, name)
-    folder = None if out is None else Path(out).expanduser()
-    with workers(jobs, cluster):
-        if benchmark is None:
-            sets = open_demo(split, books or ["sample"], options, limit)
-        else:
-            sets = open_configs(find_benchmark(benchmark), _listed(config), split, books, options, limit)
-        work = [
-            (questions, running.open_system(each, questions, settings))
-            for questions in sets
-            for each in _listed(model) or [key for key, found in questions.task.baselines.items() if found.in_demo]
-        ]
-        if not work:
-            raise LongficError("No benchmark has questions for these books." if not sets else "Name a `model=`.")
-        return [running.dry_run(*each, folder) for each in work] if dry_run else running.run_systems(work, folder)
+    return Settings(ModelSettings(**model_settings), policy, answer_by, seed, model_option or {}, name)
 
 
 def score(predictions: Source | Mapping[str, Any], *arguments: str, **keywords: Any) -> Result:

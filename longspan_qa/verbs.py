@@ -19,7 +19,6 @@ app = Typer()
 # The paper's three systems.
 _CONTEXTS = ("none", "retrieve:4000", "full")
 _ModelFlag = Annotated[str, Option("--model", help="hf:NAME_OR_PATH or openai:NAME.")]
-_DryRunFlag = Annotated[bool, Option("--dry-run", help="Print requests and tokens, and spend nothing.")]
 _RunsArgument = Annotated[
     list[Path] | None,
     Argument(help="Runs, folders of runs, and your own answers (id, prediction).", show_default=str(flags.RUNS)),
@@ -73,7 +72,7 @@ def generate(
     entities: Annotated[int, Option(min=1, help="So many of the most mentioned, with three questions each.")] = 10,
     answer_by: flags.AnswerByFlag = None,
     out: Annotated[Path, Option(help="The folder for question files and replies.")] = Path("longfic-questions"),
-    dry_run: _DryRunFlag = False,
+    dry_run: flags.DryRunFlag = False,
     as_json: flags.JsonFlag = False,
     *,
     settings: ModelSettings,
@@ -116,7 +115,8 @@ def answer(
     limit: flags.LimitFlag = None,
     option: flags.OptionsFlag = None,
     out: flags.OutFlag = None,
-    dry_run: _DryRunFlag = False,
+    dry_run: flags.DryRunFlag = False,
+    yes: flags.YesFlag = False,
     as_json: flags.JsonFlag = False,
     jobs: flags.JobsFlag = 1,
     cluster: flags.ClusterFlag = None,
@@ -126,6 +126,7 @@ def answer(
     """Stage 2: answer with each model and context. Each is an ordinary run, and one system to judge."""
     from longfic.books.passages.context import read_policy
     from longfic.runs import running
+    from longfic.runs.planning import confirm_cost
     from longfic.runs.questions import open_questions
     from longfic.runs.systems import Settings
     from longfic.workers import workers
@@ -148,7 +149,9 @@ def answer(
             if as_json:
                 return print_json({"runs": [cost.to_dict() for cost in costs]})
             return print_dry_runs(costs, as_json=False)
-        print_results(running.run_systems([(asked, system) for system in systems.values()], folder), as_json=as_json)
+        work = [(asked, system) for system in systems.values()]
+        confirm_cost(work, folder, yes or flags.ask_to_go_on)
+        print_results(running.run_systems(work, folder), as_json=as_json)
     if asked.task.config != "nocha":
         _next("judge", folder, "--model", "MODEL")
 
@@ -165,7 +168,7 @@ def judge(
     limit: flags.LimitFlag = None,
     answer_by: flags.AnswerByFlag = None,
     out: Annotated[Path | None, Option(help="The folder for verdicts.", show_default="that of the runs")] = None,
-    dry_run: _DryRunFlag = False,
+    dry_run: flags.DryRunFlag = False,
     as_json: flags.JsonFlag = False,
     *,
     settings: ModelSettings,

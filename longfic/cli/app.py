@@ -13,6 +13,7 @@ from longfic.cli.listing import list_things
 from longfic.cli.report import report
 from longfic.cli.run import run
 from longfic.cli.score import score
+from longfic.cli.standard import standard
 from longfic.registry import benchmarks
 
 
@@ -24,6 +25,7 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,  # Its tracebacks can print local variables, and so keys.
         context_settings={"help_option_names": ["-h", "--help"]},
     )
+    app.command()(standard)
     app.command()(run)
     app.command()(score)
     app.command()(compare)

@@ -1,13 +1,14 @@
 """Flags that several verbs share, benchmarks' own verbs too."""
 
 import inspect
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import fields
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Option, confirm
 
 from longfic.errors import LongficError
 from longfic.models.specs import ModelSettings
@@ -28,13 +29,16 @@ OptionsFlag = Annotated[list[str] | None, Option("--option", help="A builder opt
 LimitFlag = Annotated[int | None, Option("--limit", help="A random sample of so many questions, the same for all.")]
 ContextFlag = Annotated[
     str | None,
-    Option("--context", help="none, head:N, tail:N, retrieve:N, bm25:N, evidence:N or full; N in tokens."),
+    Option("--context", help="full (the default), none, head:N, tail:N, retrieve:N, bm25:N or evidence:N, in tokens."),
 ]
 AnswerByFlag = Annotated[
     str | None,
     Option("--answer-by", help="likelihood (default for hf:), normalized (per character) or letter (for openai:)."),
 ]
 OutFlag = Annotated[Path | None, Option("--out", help="The folder for predictions.", show_default=str(RUNS))]
+ModelOptionsFlag = Annotated[list[str] | None, Option("--model-option", help="NAME=VALUE, for vectors: and the like.")]
+DryRunFlag = Annotated[bool, Option("--dry-run", help="Print requests and tokens, and spend nothing.")]
+YesFlag = Annotated[bool, Option("--yes", help="Do not ask before a served run of over 50 million input tokens.")]
 JsonFlag = Annotated[bool, Option("--json", help="Print one JSON object.")]
 JobsFlag = Annotated[int, Option("--jobs", help="Spread books over so many processes.")]
 ClusterFlag = Annotated[str | None, Option("--cluster", help="Spread books over the Dask scheduler at this address.")]
@@ -74,6 +78,11 @@ def with_model_settings(verb: Callable[..., None]) -> Callable[..., None]:
     with_flags.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     with_flags.__annotations__ = {each.name: each.annotation for each in parameters}
     return with_flags
+
+
+def ask_to_go_on(cost: str) -> bool:
+    """In a script there is nobody to ask, and the answer is no."""
+    return sys.stdin.isatty() and confirm(f"{cost} Go on?", err=True)
 
 
 def read_pairs(typed: Sequence[str] | None) -> dict[str, Any]:

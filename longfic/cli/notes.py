@@ -16,7 +16,7 @@ def as_flags(message: str) -> str:
     """`limit=` becomes --limit, and `option={"gender": "swap"}` becomes --option gender=swap."""
 
     def flag(argument: re.Match[str]) -> str:
-        value = argument[2].strip('"')
+        value = argument[2].strip('"').removeprefix("True")
         if pair := re.fullmatch(r'\{"(\w+)": "?(.*?)"?\}', value):
             value = f"{pair[1]}={pair[2].lower() if pair[2] in ('True', 'False') else pair[2]}"
         return f"--{argument[1].replace('_', '-')} {value}".rstrip()

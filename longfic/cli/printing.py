@@ -65,6 +65,10 @@ def print_results(results: Sequence["Result"], *, as_json: bool, signatures: boo
             _print_scores(list(alike))
         for result in results if signatures else ():
             print(result.signature)
+    note_counts(results)
+
+
+def note_counts(results: Sequence["Result"]) -> None:
     for result in results:
         for kind, count in result.counts.items():
             if count:

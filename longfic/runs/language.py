@@ -47,6 +47,11 @@ class LanguageSystem(System):
         return self.source.open()
 
     @property
+    def is_served(self) -> bool:
+        """Whether its tokens may be billed."""
+        return not self.model.identity["model"].startswith("hf:")
+
+    @property
     def counting(self) -> dict[str, str]:
         """For a signature: how the context's tokens are counted, if they are."""
         return {"tokenizer": self.model.tokenizer.name} if self.context.tokens else {}

@@ -15,8 +15,14 @@ HEADLINE_LENGTHS = ("8k", "16k", "32k", "64k", "128k")
 KEPT_SHARE = 0.85
 
 
+def tokens_of(length: str) -> int:
+    return 1000 * int(length.removesuffix("k"))
+
+
 @dataclass(frozen=True)
 class StandardResult:
+    """What `longfic.standard` gives."""
+
     results: Mapping[str, Result]  # By length, the shortest first.
     not_run: Mapping[str, str]  # The lengths that do not fit the model's window, each with the reason.
 
@@ -73,4 +79,4 @@ class StandardResult:
         kept = (
             length for length, result in self.results.items() if result.score.value >= KEPT_SHARE * base.score.value
         )
-        return max(1000 * int(length.removesuffix("k")) for length in kept)
+        return max(map(tokens_of, kept))

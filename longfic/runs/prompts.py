@@ -59,6 +59,18 @@ def as_context(excerpt: str) -> str:
     return f"{excerpt}\n\n" if excerpt else ""
 
 
+def needed_tokens(
+    prompts: Iterable[Prompt], answer_by: str, count: Callable[[str], int], output_tokens: int = 0
+) -> int:
+    """The most tokens that a question and its answer take."""
+    counted = cache(count)  # A book's questions share their choices.
+    return _JOIN_TOKENS + max(
+        counted(each.render(answer_by))
+        + (output_tokens or each.output_tokens(answer_by) or max(map(counted, each.continuations)))
+        for each in prompts
+    )
+
+
 def check_window(
     books: Iterable[tuple[str, int]],
     prompts: Iterable[Prompt],
@@ -73,13 +85,8 @@ def check_window(
 
     `output_tokens` takes the place of each prompt's own budget, and `advice` ends the message.
     """
-    counted = cache(count)  # A book's questions share their choices.
     # For the longest question of any book, so that the advice holds for the whole run.
-    needed = _JOIN_TOKENS + max(
-        counted(each.render(answer_by))
-        + (output_tokens or each.output_tokens(answer_by) or max(map(counted, each.continuations)))
-        for each in prompts
-    )
+    needed = needed_tokens(prompts, answer_by, count, output_tokens)
     if needed >= window:
         raise ContextTooLong(
             f"A question and its answer take {needed:,} tokens, and the model reads {window:,}. "

@@ -1,7 +1,7 @@
 """The rows that a run answers, and the part of its signature that names them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral
 from typing import Any
@@ -27,6 +27,15 @@ class Questions:
     split: str
     rows: Sequence[Row]
     limit: int | None = None
+    only: Sequence[str] | None = None  # The ids of the texts that were kept, if not all were.
+
+    def narrowed(self, only: Sequence[str] | None, limit: int | None) -> "Questions":
+        """The questions on some of the texts, or on all, and of those a sample, which is the same for every model."""
+        if limit is not None and not (isinstance(limit, Integral) and limit >= 1):
+            raise LongficError(f"`limit=` must be 1 or more, not {limit!r}.")
+        kept = set(self.groups if only is None else only)
+        rows = sample(self.task, [row for row in self.rows if self.task.group(row) in kept], limit)
+        return replace(self, rows=rows, limit=limit and int(limit), only=only)
 
     @property
     def texts(self) -> Mapping[str, str]:
@@ -65,7 +74,8 @@ class Questions:
     def selection(self) -> dict[str, Any]:
         """What it takes to build the rows again."""
         books = [book.stored() for book in self.builder.books or ()]
-        return {"books": books or None, "options": self.builder.options, "limit": self.limit}
+        only = {"only": self.only} if self.only else {}
+        return {"books": books or None, "options": self.builder.options, "limit": self.limit, **only}
 
 
 def open_questions(
@@ -77,8 +87,6 @@ def open_questions(
     limit: int | None = None,
 ) -> Questions:
     """Build the rows. `limit` keeps a random sample of that size, which is the same for every model and seed."""
-    if limit is not None and not (isinstance(limit, Integral) and limit >= 1):
-        raise LongficError(f"`limit=` must be 1 or more, not {limit!r}.")
     builder = benchmark.builder_class(config, books, **(options or {}))
     if not builder.spec.has_questions:
         raise LongficError(f"{benchmark.name} {builder.config_name} holds texts, not questions.")
@@ -93,7 +101,7 @@ def open_questions(
         raise builder.no_rows(split)
     if (expected := builder.expected_book_ids) and (absent := expected - {row["book_id"] for row in rows}):
         note(f"{builder.config_name} has no rows in {split} for these books: {', '.join(sorted(absent))}.")
-    return Questions(builder, task, split, sample(task, rows, limit), limit)
+    return Questions(builder, task, split, rows).narrowed(None, limit)
 
 
 def open_configs(

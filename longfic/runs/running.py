@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
 from longfic.books.passages.context import Policy
-from longfic.errors import LongficError
+from longfic.errors import ContextTooLong, LongficError
 from longfic.files.journal import Record, read_journal
 from longfic.models.specs import backends, is_language_model
 from longfic.progress import note
@@ -45,10 +45,19 @@ def open_system(model: Any, questions: Questions, settings: Settings) -> System:
     if hasattr(model, "state_dict"):
         if has_workers():
             raise LongficError("A model in memory runs in this process. Leave out `jobs=` and `cluster=`.")
-        return LanguageSystem.of(model, settings, questions.task.LIKELIHOOD)
+        return _language_system(model, questions, settings)
     if not callable(model):
         raise LongficError(f"`model=` must be a name, a transformers model or a function, not {model!r:.60}.")
-    return FunctionSystem.of(model, settings, Policy("full") if questions.builder.spec.texts else NO_CONTEXT)
+    return FunctionSystem.of(model, settings, _default_context(questions))
+
+
+def _default_context(questions: Questions) -> Policy:
+    return Policy("full") if questions.builder.spec.is_about_books else NO_CONTEXT
+
+
+def _language_system(model: Any, questions: Questions, settings: Settings) -> System:
+    settings = replace(settings, context=settings.context or _default_context(questions))
+    return LanguageSystem.of(model, settings, questions.task.LIKELIHOOD)
 
 
 def _named_system(spec: str, questions: Questions, settings: Settings) -> System:
@@ -56,7 +65,7 @@ def _named_system(spec: str, questions: Questions, settings: Settings) -> System
     if own and (system := resolve_name(own)(spec, task, settings)) is not None:
         return system
     if is_language_model(spec):
-        return LanguageSystem.of(spec, settings, task.LIKELIHOOD)
+        return _language_system(spec, questions, settings)
     name = pick("model", spec, [*task.baselines, *(f"{prefix}:NAME" for prefix in backends())])
     settings.only(name)
     context = (settings.context or Policy("full")) if task.baselines[name].reads_book else NO_CONTEXT
@@ -71,7 +80,7 @@ def run_systems(work: Sequence[tuple[Questions, System]], folder: Path | None) -
     setups = [_setup(questions, system) for questions, system in work]
     for (questions, system), setup in zip(work, setups, strict=True):
         if not (folder and run_path(folder, setup).exists()):
-            system.check(questions.items, questions.texts)
+            _check(questions, system)
     return [_run(*each, setup, folder) for each, setup in zip(work, setups, strict=True)]
 
 
@@ -91,11 +100,22 @@ def _run(questions: Questions, system: System, setup: Mapping[str, str], folder:
 def dry_run(questions: Questions, system: System, folder: Path | None) -> DryRun:
     """Count what the run has still to spend. No run is written, no weights load and no server is called."""
     setup = _setup(questions, system)
-    system.check(questions.items, questions.texts)
+    _check(questions, system)
     path = folder and run_path(folder, setup)
     done = read_journal(path, FORMAT, VERSION)[1] if path and path.is_file() and path.stat().st_size else {}
     cost = total_cost(system, [item for item in questions.items if item.id not in done], questions.texts)
     return DryRun(**vars(cost), setup=setup, rows=len(questions.rows), done=len(done))
+
+
+def _check(questions: Questions, system: System) -> None:
+    try:
+        system.check(questions.items, questions.texts)
+    except ContextTooLong as error:
+        if system.context.kind != "full" or questions.builder.spec.has_contexts:
+            raise
+        raise ContextTooLong(
+            f'{error} `fit=True` keeps only the books that fit, and `context="none"` gives none.'
+        ) from None
 
 
 def _setup(questions: Questions, system: System) -> dict[str, str]:
