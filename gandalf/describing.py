@@ -80,7 +80,7 @@ def _asks(cast: Cast, text: str, mentions: Mapping[str, Sequence[Span]]) -> Iter
 def _item(ask: _Ask, text: str) -> Item:
     question = (_LEVEL_2 if ask.other else _LEVEL_1).format(name=ask.subject.name, other=ask.other and ask.other.name)
     prompt = Prompt(f"{text[ask.passage.start : ask.passage.end]}\n\n{question}", cue="", max_tokens=_REPLY_TOKENS)
-    return Item(digest(prompt.text), "", [prompt])
+    return Item(digest(prompt.text), "", [prompt], name=ask.subject.name)
 
 
 def _replies(model: LanguageSystem, items: Sequence[Item]) -> list[str]:
@@ -88,7 +88,7 @@ def _replies(model: LanguageSystem, items: Sequence[Item]) -> list[str]:
     header = {"format": "longfic-draft", "version": 1, "signature": model.signature(items)}
     with open_journal(cache_dir("drafts", f"{digest(header)}.jsonl"), header) as journal:
         records = loop.ask(model, items, {}, journal, "Drafting descriptions", loop.reply_record)
-    # A reply that ran out of tokens is good as far as its last full stop.
+    # A reply that ran out of tokens is good as far as its last full stop. One that is no answer is empty.
     return [
         each["answer"] if each["status"] == "ok" else "".join(each["answer"].rpartition(".")[:2]) for each in records
     ]

@@ -3,7 +3,7 @@
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
@@ -22,6 +22,7 @@ Result = TypeVar("Result")
 MAX_JOBS = 512
 _RESTARTS = 3
 _CONNECT_SECONDS = 20
+_POLL_SECONDS = 0.1
 
 
 @dataclass
@@ -31,6 +32,7 @@ class _Pool:
     start: Callable[[], Executor]
     size: Callable[[], int]
     shutdown: Callable[[Any], None]
+    client: Any = None  # Dask's.
     executor: Executor | None = None
 
     def submit(self, function: Callable[[Any], Result], item: object) -> Future[Result]:
@@ -50,6 +52,12 @@ def has_workers() -> bool:
     return _POOL.get() is not None
 
 
+def cluster_client() -> Any:
+    """The Dask client, if the workers are a cluster's."""
+    pool = _POOL.get()
+    return pool and pool.client
+
+
 @contextmanager
 def workers(jobs: int = 1, cluster: str | None = None) -> Iterator[None]:
     """Within this, `spread` uses so many processes, or the Dask scheduler at that address."""
@@ -67,11 +75,14 @@ def workers(jobs: int = 1, cluster: str | None = None) -> Iterator[None]:
                 pool.stop()
 
 
-def spread(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[tuple[int, Result]]:
+def spread(
+    function: Callable[[Item], Result], items: Sequence[Item], poll: Callable[[], None] | None = None
+) -> Iterator[tuple[int, Result]]:
     """Yield each item's index and result, in any order. A dead worker's items are done again.
 
     Function and items must pickle with cloudpickle, which takes lambdas and a script's own functions too.
     Only a few items are taken from the sequence at a time, so it may be lazy.
+    `poll` is called again and again while workers run. With it, an item's error waits for the other items under way.
     """
     pool = _POOL.get()
     if pool is None:
@@ -85,7 +96,10 @@ def spread(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterato
             while waiting and len(running) < 2 * pool.size():
                 running[pool.submit(function, items[waiting[-1]])] = waiting[-1]
                 waiting.pop()
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+            for future in _next_done(running, poll):
+                if poll and not isinstance(future.exception(), BrokenProcessPool | None):
+                    while others := [each for each in running if not each.done()]:
+                        _next_done(others, poll)
                 result = future.result()
                 deaths = 0
                 yield running.pop(future), result
@@ -102,6 +116,17 @@ def spread(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterato
             waiting += running.values()
             running.clear()
             pool.stop()
+            if poll:
+                poll()
+
+
+def _next_done(futures: Collection[Future[Result]], poll: Callable[[], None] | None) -> set[Future[Result]]:
+    while True:
+        done = wait(futures, _POLL_SECONDS if poll else None, FIRST_COMPLETED).done
+        if poll:
+            poll()
+        if done:
+            return done
 
 
 def _unsendable(error: Exception) -> LongficError:
@@ -159,6 +184,7 @@ def _dask(address: str) -> Iterator[_Pool]:
                 lambda: client.get_executor(pure=False),
                 lambda: max(1, len(client.nthreads())),
                 lambda executor: executor.shutdown(wait=False),
+                client,
             )
         except KilledWorker:
             raise LongficError(

@@ -33,5 +33,5 @@ def ask(
     model: LanguageSystem, items: Sequence[Item], texts: Mapping[str, str], journal: Journal, title: str
 ) -> list[Record]:
     """Each item's record, once it is sure that those still to ask fit the model."""
-    model.check([item for item in items if item.id not in journal.records], texts)
+    model.check(loop.still_to_ask(items, journal.records), texts)
     return loop.ask(model, items, texts, journal, title, loop.reply_record)

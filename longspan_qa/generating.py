@@ -14,11 +14,12 @@ from longfic.books.characters.entities import Entity, find_entities
 from longfic.books.selection import Chosen
 from longfic.errors import LongficError
 from longfic.files.digests import digest, file_digest
-from longfic.files.journal import Journal, Record, open_journal
+from longfic.files.journal import Journal, Record, journal_format, open_journal, read_journal
 from longfic.files.writing import replacing
 from longfic.runs.language import LanguageSystem
 from longfic.runs.loop import total_cost
 from longfic.runs.prompts import Prompt
+from longfic.runs.replies import unanswered
 from longfic.runs.systems import NO_CONTEXT, Item
 from longfic.runs.task import Row
 from longfic.stats.overlap import token_f1
@@ -37,6 +38,7 @@ REPEAT_F1 = 0.8
 # With evidence:N, the model reads around so many mentions of the entity, from its first to its last.
 MENTIONS_SHOWN = 4
 _QUESTION_TOKENS = 96
+_COMPARING = "comparing"  # The one step that reads no book.
 _ASKS_FOR = {
     "arc": "how {} changes from early in the story to late in it",
     "cause": "why something happens to {} late in the story, where the cause lies much earlier",
@@ -95,9 +97,9 @@ class Generation:
         return {"book_id": self.book.id, **vars(cost)}
 
     def run(self) -> dict[str, Any]:
-        signature = {**model_signature(self.model), "text": digest(self.book.text)[:12]}
-        header = {"format": FORMAT, "version": VERSION, "signature": signature}
-        with open_journal(self.folder / f"{self.book.id}.generation.jsonl", header) as journal:
+        path = self.folder / f"{self.book.id}.generation.jsonl"
+        signature = _resumable(path, {**model_signature(self.model), "text": digest(self.book.text)[:12]})
+        with open_journal(path, {"format": FORMAT, "version": VERSION, "signature": signature}) as journal:
             if self.path.exists() and f"written-{file_digest(self.path)}" not in journal.records:
                 raise LongficError(f"{self.path} was written or edited by someone else. Move it, or use --out.")
             dropped: Counter[str] = Counter()
@@ -108,13 +110,14 @@ class Generation:
             "entities": list(dict.fromkeys(draft.entity.name for draft in self._drafts)),
             "asked": len(self._drafts),
             "dropped": {reason: dropped[reason] for reason in REASONS},
+            "unanswered": dropped["unanswered"],
             "kept": len(kept),
             "questions": str(self.path) if kept else None,
         }
 
     def _written(self, journal: Journal, dropped: Counter[str]) -> list[_Draft]:
         kept: list[_Draft] = []
-        for draft, record in self._ask(self._writing, self._drafts, journal, "writing questions"):
+        for draft, record in self._ask(self._writing, self._drafts, journal, dropped, "writing questions"):
             question = "" if record["status"] == "refused" else parse_question(record["answer"])
             if not question:
                 dropped["unparseable"] += 1
@@ -127,18 +130,21 @@ class Generation:
         return kept
 
     def _answered_back(self, drafts: Sequence[_Draft], journal: Journal, dropped: Counter[str]) -> list[_Draft]:
+        written = self._ask(self._answering, drafts, journal, dropped, "writing answers")
         answered = [
             replace(draft, answer=" ".join(record["answer"].split()))
-            for draft, record in self._ask(self._answering, drafts, journal, "writing answers")
-            if record["status"] == "ok" and record["answer"]  # Half an answer is no reference.
+            for draft, record in written
+            if record["status"] == "ok"  # Half an answer is no reference.
         ]
-        dropped["unparseable"] += len(drafts) - len(answered)
-        again = self._ask(self._answering_back, answered, journal, "answering back")
-        again = [(draft, record) for draft, record in again if record["answer"]]
-        items = [self._comparing(draft, record["answer"]) for draft, record in again]
-        verdicts = ask(replace(self.model, context=NO_CONTEXT), items, {}, journal, f"{self.book.id}, comparing")
-        kept = [draft for (draft, _), verdict in zip(again, verdicts, strict=True) if verdict["answer"] == SUPPORTED]
-        dropped["not_answered_back"] += len(answered) - len(kept)
+        dropped["unparseable"] += len(written) - len(answered)
+        again = self._ask(self._answering_back, answered, journal, dropped, "answering back")
+        second = {draft.question: record["answer"] for draft, record in again if record["answer"]}
+        compared = [draft for draft in answered if draft.question in second]
+        verdicts = self._ask(
+            lambda draft: self._comparing(draft, second[draft.question]), compared, journal, dropped, _COMPARING
+        )
+        kept = [draft for draft, verdict in verdicts if verdict["answer"] == SUPPORTED]
+        dropped["not_answered_back"] += len(again) - len(second) + len(verdicts) - len(kept)
         return kept
 
     def _save(self, drafts: Sequence[_Draft], journal: Journal, model: str) -> None:
@@ -157,10 +163,21 @@ class Generation:
             journal.add({"id": f"written-{file_digest(scratch)}"})
 
     def _ask(
-        self, make: Callable[[_Draft], Item], drafts: Sequence[_Draft], journal: Journal, title: str
+        self,
+        make: Callable[[_Draft], Item],
+        drafts: Sequence[_Draft],
+        journal: Journal,
+        dropped: Counter[str],
+        title: str,
     ) -> list[tuple[_Draft, Record]]:
-        records = ask(self.model, [make(draft) for draft in drafts], self._texts, journal, f"{self.book.id}, {title}")
-        return list(zip(drafts, records, strict=True))
+        """The drafts that got a final reply, with its record. The others are counted."""
+        items = [make(draft) for draft in drafts]
+        model = replace(self.model, context=NO_CONTEXT) if title == _COMPARING else self.model
+        records = ask(model, items, self._texts, journal, f"{self.book.id}, {title}")
+        asked = zip(drafts, items, records, strict=True)
+        final = [(draft, record) for draft, item, record in asked if not unanswered(record, item.prompts)]
+        dropped["unanswered"] += len(drafts) - len(final)
+        return final
 
     @property
     def _texts(self) -> dict[str, str]:
@@ -197,7 +214,15 @@ class Generation:
         mentions = _spread(draft.entity.mentions)
         about = {"step": step, "entity": draft.entity.name, "kind": draft.kind}
         key = digest(repr(prompt), query, mentions)[:24]
-        return Item(key, self.book.id, [as_asked(prompt, self.model)], " ".join(query), mentions, about)
+        asked, name = [as_asked(prompt, self.model)], f"the {draft.kind} of {draft.entity.name}"
+        return Item(key, self.book.id, asked, " ".join(query), mentions, about, name=name)
+
+
+def _resumable(path: Path, signature: dict[str, str]) -> dict[str, str]:
+    """The signature to resume with. Replies that needed no tokens for thinking hold under the automatic budget too."""
+    stored = read_journal(path, FORMAT, VERSION)[0].get("signature") if journal_format(path) == FORMAT else None
+    without = {key: value for key, value in signature.items() if key != "thinking"} | {"thinking_tokens": "0"}
+    return without if "thinking" in signature and stored == without else signature
 
 
 def _spread(mentions: Sequence[Span]) -> list[Span]:

@@ -93,7 +93,15 @@ def generate(
     elif dry_run:
         _print_records("To write the questions. Answering each twice costs up to twice as much again", results)
     else:
-        rows = [{"book": r["book_id"], "asked": r["asked"], **r["dropped"], "kept": r["kept"]} for r in results]
+        rows = [
+            {
+                "book": r["book_id"],
+                "asked": r["asked"],
+                **r["dropped"],
+                **{key: r[key] for key in ("unanswered", "kept")},
+            }
+            for r in results
+        ]
         _print_records("Questions asked for, dropped and kept", rows)
     if not dry_run and not any(each["kept"] for each in results):
         raise LongficError(f"No question was kept. The replies are in {out}. Try a stronger model, or more --entities.")
@@ -191,7 +199,8 @@ def judge(
     kinds = {"pair": ("a", "b", "tie", "none"), "support": ("supported", "unsupported")}
     tally = {kind: {name: counts[kind, name] for name in (*names, "unparseable")} for kind, names in kinds.items()}
     if as_json:
-        print_json({"verdicts": str(judging.path), **tally, "signature": judging.signature})
+        unanswered = judging.unanswered(records)
+        print_json({"verdicts": str(judging.path), **tally, "unanswered": unanswered, "signature": judging.signature})
     else:
         for kind, title in (("pair", "Pairs, in both orders"), ("support", "Answers alone")):
             if any(tally[kind].values()):

@@ -17,6 +17,9 @@ _COUNTS = {
     "refused": "replies were refusals",
     "cut_off": "replies were cut off",
     "unparseable": "replies named no one choice",
+    "empty": "replies were empty",
+    "failed": "requests failed",
+    "unverified": "replies are unverified: the server gave no count that shows it read the whole prompt",
     "evidence_cut": "questions' evidence did not fit the context, and was cut",
 }
 
@@ -69,10 +72,19 @@ def print_results(results: Sequence["Result"], *, as_json: bool, signatures: boo
 
 
 def note_counts(results: Sequence["Result"]) -> None:
+    """Say what each run's counts and usage hold, where that is not nothing."""
     for result in results:
+        name, usage = f"{result.setup['config']}, {result.setup['model']}", result.usage
         for kind, count in result.counts.items():
             if count:
-                note(f"{result.setup['config']}, {result.setup['model']}: {count:,} {_COUNTS[kind]}.")
+                note(f"{name}: {count:,} {_COUNTS[kind]}.")
+        if result.unanswered:
+            note(f"{name}: {len(result.unanswered):,} questions have no answer, and count as wrong. --json names them.")
+        if usage["prompt_tokens"]:
+            note(
+                f"{name}: {usage['prompt_tokens']:,} prompt tokens, {usage['cached_tokens']:,} of them cached, "
+                f"and {usage['output_tokens']:,} output tokens."
+            )
 
 
 def _print_scores(results: Sequence["Result"]) -> None:
@@ -99,4 +111,7 @@ def print_dry_runs(dry_runs: Sequence["DryRun"], *, as_json: bool) -> None:
     columns = [key for key in costs[0] if key != "benchmark"]
     rows = [[cost[key] for key in columns] for cost in costs]
     print_table("Still to spend", [key.replace("_", " ") for key in columns], rows, text_columns=3)
-    print("Distinct tokens count a shared context once, as a prefix cache does. Output tokens are an upper limit.")
+    every, distinct, cached = (sum(each[f"{key}_tokens"] for each in costs) for key in ("input", "distinct", "cached"))
+    print(f"Without a prompt cache: {every:,} input tokens.")
+    print(f"With one, at best: {distinct:,} distinct tokens read afresh, and {cached:,} from the cache.")
+    print("Output tokens are an upper limit, unless the model turns out to think.")

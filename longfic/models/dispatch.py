@@ -1,16 +1,39 @@
 """Send requests concurrently, in an order that keeps a server's prefix cache warm."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import suppress
 from queue import Empty, SimpleQueue
 from threading import Thread
+from typing import TypeVar
 
 from longfic.models.protocols import GenerationRequest, Reply
 
-__all__ = ["dispatch"]
+__all__ = ["dispatch", "until_stopped"]
 
 # On Windows, Ctrl-C doesn't interrupt a wait that has no time limit.
 _WAKE_SECONDS = 0.2
+
+
+Result = TypeVar("Result")
+
+
+class _Stopped(Exception):
+    """Thrown into a model's generator, to have it send nothing more."""
+
+
+def until_stopped(results: Iterable[Result], stopping: Callable[[], bool]) -> Iterator[Result]:
+    """A model's results until `stopping()`, and after that those of the requests that `dispatch` has under way."""
+    if stopping():
+        return
+    for result in results:
+        yield result
+        if stopping():
+            if isinstance(results, Generator):
+                with suppress(_Stopped, StopIteration):
+                    yield results.throw(_Stopped())
+                    yield from results
+            return
 
 
 def dispatch(
@@ -55,7 +78,10 @@ def dispatch(
         running -= 1
         ready.extend(held.pop(index, ()))
         if isinstance(outcome, Reply):
-            yield index, outcome
+            try:
+                yield index, outcome
+            except _Stopped as stopped:
+                failure = failure or stopped
         elif failure is None:
             failure = outcome
     if failure is not None:

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cache, lru_cache
 from importlib.metadata import entry_points
 from pkgutil import resolve_name
@@ -60,6 +60,9 @@ def is_language_model(spec: str) -> bool:
 class ModelSource(Protocol):
     def open(self) -> Generator: ...
 
+    def pinned(self) -> "ModelSource":
+        """The source with the settings that this machine has resolved, for workers."""
+
 
 @dataclass(frozen=True)
 class _Named:
@@ -67,10 +70,14 @@ class _Named:
 
     opener: Opener
     name: str
-    keywords: tuple[tuple[str, Any], ...]
+    keywords: tuple[tuple[str, Any], ...] = field(repr=False)  # An address may hold a password.
 
     def open(self) -> Generator:
         return _open(self)
+
+    def pinned(self) -> "_Named":
+        resolved = getattr(self.open(), "pinned", dict)()  # Another package's back end may have nothing to pin.
+        return replace(self, keywords=tuple((dict(self.keywords) | resolved).items()))
 
 
 # A worker is sent the source with every book, and must load the weights once.
@@ -85,6 +92,9 @@ class _InMemory:
 
     def open(self) -> Generator:
         return self.model
+
+    def pinned(self) -> "_InMemory":
+        return self
 
 
 def find_model(model: Any, settings: ModelSettings, options: Mapping[str, Any]) -> ModelSource:
@@ -109,4 +119,5 @@ def find_model(model: Any, settings: ModelSettings, options: Mapping[str, Any]) 
         if key not in own:
             raise LongficError(f"`model_option=` {key} does not apply to the model {model}.")
         keywords[key] = typed_like(own[key], key, value) if isinstance(own[key], Option) else value
+    _open.cache_clear()  # The environment, or a folder's files, may have changed since an earlier call.
     return _Named(opener, rest, tuple(keywords.items()))

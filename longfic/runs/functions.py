@@ -7,13 +7,14 @@ from typing import Any
 
 from longfic.books.passages.context import Excerpts, Policy
 from longfic.errors import LongficError
+from longfic.models.answers import read_reply
 from longfic.models.protocols import Reply
-from longfic.models.thinking import split_thinking
 from longfic.models.tokens import EstimatedTokens
 from longfic.runs.function_digest import function_digest
-from longfic.runs.language import outcome_of, prompt_signature, read_reply
+from longfic.runs.language import prompt_signature
 from longfic.runs.prompts import Prompt, as_context
-from longfic.runs.systems import Cost, Item, Outcome, Settings, System
+from longfic.runs.replies import Gathered, PromptedSystem, open_places, request_of
+from longfic.runs.systems import Cost, Item, Outcome, Request, Settings
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ Answerer = Callable[[Question], str | int | None]
 
 
 @dataclass(frozen=True)
-class FunctionSystem(System):
+class FunctionSystem(PromptedSystem):
     function: Answerer
     name: str
     revision: str
@@ -53,24 +54,27 @@ class FunctionSystem(System):
         return {"model": self.name, "revision": self.revision, "prompt": prompt_signature(items, "letter"), **counted}
 
     def cost(self, items: Sequence[Item], text: str) -> Cost:
-        return Cost(requests=sum(len(item.prompts) for item in items))
+        return Cost(requests=sum(len(open_places(item)) for item in items))
 
-    def predict(self, items: Sequence[Item], text: str) -> Iterator[tuple[int, Outcome]]:
+    def predict(
+        self, items: Sequence[Item], text: str, stopping: Callable[[], bool] = lambda: False
+    ) -> Iterator[tuple[int, Outcome]]:
         excerpts = Excerpts(text, self.context, EstimatedTokens().count)
         for index, item in enumerate(items):
             excerpt = item.excerpt(excerpts)
-            context, details = excerpts.text(excerpt), []
-            for prompt in item.prompts:
+            context, gathered = excerpts.text(excerpt), Gathered(item, excerpts.seen(excerpt, item.evidence))
+            for place in open_places(item):
+                if stopping():
+                    return
+                prompt = item.prompts[place]
                 question = Question(prompt.text, prompt.choices, context, item.group, prompt.render("letter"))
-                details.append(self._read(prompt, self.function(question)))
-            yield index, outcome_of(item, details, excerpts.seen(excerpt, item.evidence))
+                yield index, gathered.add(place, self._read(prompt, self.function(question)))
 
-    def _read(self, prompt: Prompt, returned: Any) -> dict[str, Any]:
+    def _read(self, prompt: Prompt, returned: Any) -> Request:
         if returned is None:
-            return read_reply(prompt, Reply("", "refused"))
+            return request_of(prompt, Reply("", "refused"))
         if isinstance(returned, str):
-            text, thinking = split_thinking(returned)
-            return read_reply(prompt, Reply(text, thinking=thinking))
+            return request_of(prompt, read_reply(returned))
         if prompt.choices and not isinstance(returned, bool) and hasattr(returned, "__index__"):
             index = operator.index(returned)
             if -1 <= index < len(prompt.choices):

@@ -1,18 +1,19 @@
 """A language model as a system."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import astuple, dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import astuple, dataclass, replace
 from typing import Any, NamedTuple
 
 from longfic.books.passages.context import Excerpt, Excerpts, Policy
 from longfic.errors import LongficError
 from longfic.files.digests import digest
-from longfic.models.answers import answer_of
-from longfic.models.protocols import ChoiceRequest, GenerationRequest, Generator, Reply, Scorer
+from longfic.models.dispatch import until_stopped
+from longfic.models.protocols import ChoiceRequest, GenerationRequest, Generator, Scorer
 from longfic.models.specs import ModelSource, find_model
 from longfic.registry import pick
 from longfic.runs.prompts import ANSWER_BY, Prompt, as_context, check_window
-from longfic.runs.systems import NO_CONTEXT, Cost, Item, Outcome, Settings, System
+from longfic.runs.replies import Gathered, PromptedSystem, open_places, request_of
+from longfic.runs.systems import NO_CONTEXT, Cost, Item, Outcome, Request, Settings
 
 # Contexts held at once, when each question has its own.
 _BATCH_CHARACTERS = 50_000_000
@@ -26,11 +27,13 @@ class _Ask(NamedTuple):
 
 
 @dataclass(frozen=True)
-class LanguageSystem(System):
+class LanguageSystem(PromptedSystem):
     source: ModelSource
     context: Policy
     answer_by: str
     name: str | None = None
+    in_memory: bool = False
+    expected: Mapping[str, str] | None = None  # On a worker, what the model is on the client.
 
     @classmethod
     def of(cls, model: Any, settings: Settings, likelihood: str = "likelihood") -> "LanguageSystem":
@@ -40,7 +43,7 @@ class LanguageSystem(System):
         answer_by = pick("way to answer", settings.answer_by or (likelihood if scores else "letter"), ANSWER_BY)
         if answer_by != "letter" and not scores:
             raise LongficError(f"{model} gives no log-probabilities, so it can only answer by letter.")
-        return cls(source, settings.context or NO_CONTEXT, answer_by, settings.name)
+        return cls(source, settings.context or NO_CONTEXT, answer_by, settings.name, not isinstance(model, str))
 
     @property
     def model(self) -> Generator:
@@ -55,6 +58,24 @@ class LanguageSystem(System):
     def counting(self) -> dict[str, str]:
         """For a signature: how the context's tokens are counted, if they are."""
         return {"tokenizer": self.model.tokenizer.name} if self.context.tokens else {}
+
+    @property
+    def stops_early(self) -> bool:
+        return not self.in_memory  # A model in training may be useless for a while.
+
+    def pinned(self) -> "LanguageSystem":
+        return replace(self, source=self.source.pinned(), expected={**self.model.identity, **self.counting})
+
+    def _refuse_another_model(self) -> None:
+        if not self.expected:
+            return
+        here = {**self.model.identity, **self.counting}
+        for key, value in self.expected.items():
+            if here.get(key) != value:
+                raise LongficError(
+                    f"A worker would run with {key} {here.get(key)}, and this run has {value}. "
+                    "Give every machine the same model, files and environment."
+                )
 
     def signature(self, items: Sequence[Item]) -> Mapping[str, str]:
         named = {"model": self.name} if self.name else {}
@@ -73,25 +94,34 @@ class LanguageSystem(System):
         own = sum(count(ask.prompt.render(self.answer_by)) for ask in asks)
         own += sum(count(each) for ask in asks if self._is_scored(ask.prompt) for each in ask.prompt.continuations)
         written = [ask.prompt.output_tokens(self.answer_by) for ask in asks if not self._is_scored(ask.prompt)]
+        every = sum(ask.excerpt.tokens for ask in asks)
+        once = sum(excerpt.tokens for excerpt in {ask.excerpt for ask in asks})
         return Cost(
             requests=len(asks),
-            input_tokens=own + sum(ask.excerpt.tokens for ask in asks),
-            distinct_tokens=own + sum(excerpt.tokens for excerpt in {ask.excerpt for ask in asks}),
+            input_tokens=own + every,
+            distinct_tokens=own + once,
+            cached_tokens=every - once,
             output_tokens=sum(written) + len(written) * int(self.model.identity.get("thinking_tokens", 0)),
         )
 
-    def predict(self, items: Sequence[Item], text: str) -> Iterator[tuple[int, Outcome]]:
+    def predict(
+        self, items: Sequence[Item], text: str, stopping: Callable[[], bool] = lambda: False
+    ) -> Iterator[tuple[int, Outcome]]:
+        self._refuse_another_model()
         excerpts = Excerpts(text, self.context, self.model.tokenizer.count)
-        answered: dict[int, dict[int, dict[str, Any]]] = {}
+        gathered: dict[int, Gathered] = {}
         for batch in _batches(_asks(items, excerpts)):
-            for ask, answer in self._answers(batch, excerpts):
+            for ask, request in self._answers(batch, excerpts, stopping):
                 item = items[ask.item]
-                answered.setdefault(ask.item, {})[ask.place] = answer
-                if len(answered[ask.item]) == len(item.prompts):
-                    details = [each for _, each in sorted(answered.pop(ask.item).items())]
-                    yield ask.item, outcome_of(item, details, excerpts.seen(ask.excerpt, item.evidence))
+                if ask.item not in gathered:
+                    gathered[ask.item] = Gathered(item, excerpts.seen(ask.excerpt, item.evidence))
+                outcome = gathered[ask.item].add(ask.place, request)
+                if "prediction" in outcome or "reply" in request:  # Half a row's scores are not worth a record.
+                    yield ask.item, outcome
 
-    def _answers(self, asks: Sequence[_Ask], excerpts: Excerpts) -> Iterator[tuple[_Ask, dict[str, Any]]]:
+    def _answers(
+        self, asks: Sequence[_Ask], excerpts: Excerpts, stopping: Callable[[], bool]
+    ) -> Iterator[tuple[_Ask, Request]]:
         model, way = self.model, self.answer_by
         contexts = {each: as_context(excerpts.text(each)) for each in dict.fromkeys(ask.excerpt for ask in asks)}
         scored = [ask for ask in asks if self._is_scored(ask.prompt)]
@@ -101,7 +131,7 @@ class LanguageSystem(System):
                 ChoiceRequest(contexts[excerpt], prompt.render(way), prompt.continuations)
                 for _, _, prompt, excerpt in scored
             ]
-            for index, logprobs in model.score(choices):
+            for index, logprobs in until_stopped(model.score(choices), stopping):
                 answer = scored[index].prompt.likeliest(logprobs, way)
                 yield scored[index], {"answer": answer, "status": "ok", "logprobs": logprobs}
         requests = [
@@ -110,14 +140,9 @@ class LanguageSystem(System):
             )
             for _, _, prompt, excerpt in written
         ]
-        errors = []
-        for index, reply in model.generate(requests) if requests else ():
-            if reply.status == "failed":
-                errors.append(reply.error)
-            else:
-                yield written[index], read_reply(written[index].prompt, reply)
-        if errors:
-            raise LongficError(f"{errors[0]} The same command asks again what failed ({len(errors):,}).")
+        for index, reply in until_stopped(model.generate(requests), stopping) if requests else ():
+            request = request_of(written[index].prompt, reply)
+            yield written[index], request | {"unverified": True} if reply.unverified else request
 
     def _is_scored(self, prompt: Prompt) -> bool:
         return not prompt.output_tokens(self.answer_by)
@@ -130,18 +155,12 @@ def prompt_signature(items: Sequence[Item], answer_by: str) -> str:
     return f"{answer_by if any(prompt.choices for prompt in prompts) else 'generation'}-{wording}"
 
 
-def outcome_of(item: Item, details: Sequence[dict[str, Any]], seen: Mapping[str, object]) -> Outcome:
-    """`details` has each prompt's `answer`, `status` and whatever else is kept of its request."""
-    requests = [{key: value for key, value in each.items() if key != "answer"} for each in details]
-    return {"prediction": item.prediction([each["answer"] for each in details]), "seen": seen, "requests": requests}
-
-
 def _asks(items: Sequence[Item], excerpts: Excerpts) -> list[_Ask]:
     found = ((index, item, item.excerpt(excerpts)) for index, item in enumerate(items))
     return [
-        _Ask(index, place, prompt, excerpt)
+        _Ask(index, place, item.prompts[place], excerpt)
         for index, item, excerpt in found
-        for place, prompt in enumerate(item.prompts)
+        for place in open_places(item)
     ]
 
 
@@ -156,9 +175,3 @@ def _batches(asks: Sequence[_Ask]) -> Iterator[list[_Ask]]:
             held += sum(end - start for start, end in ask.excerpt.spans)
         batch.append(ask)
     yield batch
-
-
-def read_reply(prompt: Prompt, reply: Reply) -> dict[str, Any]:
-    kept = {"reply": reply.text} | ({"thinking": reply.thinking} if reply.thinking else {})
-    answer = answer_of(reply, prompt.choices)
-    return {"answer": answer.value, "status": "unparseable" if answer.status == "empty" else answer.status, **kept}

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,10 @@ import datasets
 from longfic.books.selection import Chosen
 from longfic.errors import LongficError
 from longfic.files.journal import Record
+from longfic.models.protocols import Usage
 from longfic.registry import find_benchmark
 from longfic.runs.questions import Questions, open_questions
+from longfic.runs.replies import unanswered
 from longfic.runs.task import Row, Task
 
 
@@ -95,10 +97,27 @@ class Result:
 
     @cached_property
     def counts(self) -> dict[str, int]:
-        """Replies that gave no clean answer, and rows whose evidence did not fit."""
-        statuses = Counter(request["status"] for record in self.records for request in record.get("requests", ()))
-        counts = {status: statuses[status] for status in ("refused", "cut_off", "unparseable")}
-        return counts | {"evidence_cut": sum(each.get("seen", {}).get("evidence_cut", False) for each in self.records)}
+        """Replies that gave no clean answer or no count of tokens, and rows whose evidence did not fit."""
+        statuses = Counter(map(_status, self._requests))
+        return {status: statuses[status] for status in ("refused", "cut_off", "unparseable", "empty", "failed")} | {
+            "unverified": sum(request.get("unverified", False) for request in self._requests),
+            "evidence_cut": sum(each.get("seen", {}).get("evidence_cut", False) for each in self.records),
+        }
+
+    @cached_property
+    def unanswered(self) -> list[dict[str, str]]:
+        """The `id`, `cause` and any `error` of each question that counts as wrong for want of a final reply."""
+        doubtful = (each for each in self.records if any(_status(one) != "ok" for one in each.get("requests", ())))
+        return [found for record in doubtful if (found := unanswered(record, self.task.prompts(record["row"])))]
+
+    @cached_property
+    def usage(self) -> dict[str, int]:
+        """The `prompt_tokens`, the `cached_tokens` among them and the `output_tokens`, as the model counted them."""
+        return asdict(sum((Usage(**request["usage"]) for request in self._requests if "usage" in request), Usage()))
+
+    @property
+    def _requests(self) -> list[Record]:
+        return [request for record in self.records for request in record.get("requests", ())]
 
     @cached_property
     def seen(self) -> dict[str, float]:
@@ -118,10 +137,18 @@ class Result:
             **{key: self.setup[key] for key in ("benchmark", "config", "split", "model")},
             "scores": self.scores,
             "counts": self.counts,
+            "unanswered": self.unanswered,
+            "usage": self.usage,
             "seen": self.seen,
             "signature": self.signature,
             "predictions": self.path and str(self.path),
         }
+
+
+def _status(request: Record) -> str:
+    """Version 1 of the format has no status `empty`."""
+    is_empty = request["status"] in ("ok", "unparseable") and not request.get("reply", "none").strip()
+    return "empty" if is_empty else request["status"]
 
 
 class DataChanged(LongficError):

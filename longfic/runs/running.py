@@ -9,13 +9,13 @@ from typing import Any
 
 from longfic.books.passages.context import Policy
 from longfic.errors import ContextTooLong, LongficError
-from longfic.files.journal import Record, read_journal
+from longfic.files.journal import Record, stored_records
 from longfic.models.specs import backends, is_language_model
 from longfic.progress import note
 from longfic.registry import find_benchmark, pick
 from longfic.runs.functions import FunctionSystem
 from longfic.runs.language import LanguageSystem
-from longfic.runs.loop import ask, total_cost
+from longfic.runs.loop import ask, still_to_ask, total_cost
 from longfic.runs.questions import Questions
 from longfic.runs.results import Result
 from longfic.runs.stored import FORMAT, VERSION, open_run, run_path
@@ -92,7 +92,8 @@ def _run(questions: Questions, system: System, setup: Mapping[str, str], folder:
 
     with open_run(folder, setup, questions.selection, len(numbers)) if folder else nullcontext() as journal:
         if journal and journal.records:
-            note(f"{journal.path} has {len(journal.records):,} of {len(numbers):,} predictions already.")
+            done = len(numbers) - len(still_to_ask(questions.items, journal.records))
+            note(f"{journal.path} has {done:,} of {len(numbers):,} predictions already.")
         records = ask(system, questions.items, questions.texts, journal, f"{setup['config']}, {setup['model']}", record)
     return Result(setup, questions.selection, records, questions.task, journal.path if journal else None)
 
@@ -101,10 +102,9 @@ def dry_run(questions: Questions, system: System, folder: Path | None) -> DryRun
     """Count what the run has still to spend. No run is written, no weights load and no server is called."""
     setup = _setup(questions, system)
     _check(questions, system)
-    path = folder and run_path(folder, setup)
-    done = read_journal(path, FORMAT, VERSION)[1] if path and path.is_file() and path.stat().st_size else {}
-    cost = total_cost(system, [item for item in questions.items if item.id not in done], questions.texts)
-    return DryRun(**vars(cost), setup=setup, rows=len(questions.rows), done=len(done))
+    left = still_to_ask(questions.items, stored_records(run_path(folder, setup), FORMAT, VERSION) if folder else {})
+    cost = total_cost(system, left, questions.texts)
+    return DryRun(**vars(cost), setup=setup, rows=len(questions.rows), done=len(questions.rows) - len(left))
 
 
 def _check(questions: Questions, system: System) -> None:

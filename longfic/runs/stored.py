@@ -16,7 +16,7 @@ from longfic.registry import find_benchmark
 from longfic.runs.results import Result
 
 FORMAT = "longfic-run"
-VERSION = 1
+VERSION = 2
 
 # A result, or the path of a run, of a folder of runs or of a file of predictions.
 Source = Result | str | PathLike[str]
@@ -46,6 +46,8 @@ def store(result: Result, folder: Path) -> Result:
 
 def read_run(path: Path) -> Result:
     header, records = read_journal(path, FORMAT, VERSION)
+    # A row of several prompts has a record of its first replies before it has a prediction.
+    records = {key: record for key, record in records.items() if None not in record.get("requests", ())}
     if len(records) < header["rows"]:
         raise LongficError(
             f"{path} has {len(records):,} of its {header['rows']:,} predictions. The run that began it finishes it."

@@ -19,6 +19,8 @@ from longfic.runs.task import Row, Task
 
 # `prediction`, and whatever else is worth keeping, such as `seen` and `requests`.
 Outcome = dict[str, Any]
+# One prompt's `answer` and `status`, with its `reply` or `logprobs`.
+Request = dict[str, Any]
 NO_CONTEXT = Policy("none")
 
 
@@ -34,6 +36,8 @@ class Item:
     row: Row = field(default_factory=dict)  # What it was made from.
     prediction: Callable[[Sequence[Any]], Any] = itemgetter(0)  # From one answer a prompt.
     anchors: Sequence[Span] = ()  # What evidence:N shows, if that is more than the evidence.
+    name: str = ""  # For messages, if its id would tell a user nothing.
+    earlier: Sequence[Request | None] = ()  # For each prompt, what an earlier command got.
 
     @classmethod
     def of(cls, task: Task, row: Row) -> "Item":
@@ -66,9 +70,10 @@ class Settings:
 @dataclass(frozen=True)
 class Cost:
     requests: int = 0
-    input_tokens: int = 0  # If every request were read from its start.
-    distinct_tokens: int = 0  # If a shared context is read once.
-    output_tokens: int = 0  # At most.
+    input_tokens: int = 0  # Without a prompt cache.
+    distinct_tokens: int = 0  # With one, which reads a shared context once.
+    cached_tokens: int = 0  # The rest, which that cache would serve.
+    output_tokens: int = 0  # At most, unless the model turns out to think.
 
     def __add__(self, other: "Cost") -> "Cost":
         return Cost(*(getattr(self, each.name) + getattr(other, each.name) for each in fields(Cost)))
@@ -93,6 +98,15 @@ class System(ABC):
 
     def cost(self, items: Sequence[Item], text: str) -> Cost:
         return Cost()
+
+    def pinned(self) -> "System":
+        """The system for workers, with nothing left that another machine could resolve differently."""
+        return self
+
+    @property
+    def stops_early(self) -> bool:
+        """Whether a run stops if the first replies are all useless."""
+        return False
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from typing import Any
 
 from longfic.errors import LongficError
 from longfic.files.digests import shuffled
+from longfic.progress import note
 from longfic.registry import pick
 from longfic.runs.own_predictions import own_result
 from longfic.runs.results import Result, reopen
@@ -53,7 +54,11 @@ def gather_answers(paths: Sequence[Path], config: str | None = None, limit: int 
         systems.append((name, own_result(path, runs[0])))
     questions: dict[str, Answered] = {}
     for name, run in systems:
+        if missing := {each["id"] for each in run.unanswered}:
+            note(f"{name} has no answer to {len(missing):,} questions, and is left out of those. Its command retries.")
         for row, answer in zip(run.rows, run.answers, strict=True):
+            if row["id"] in missing:
+                continue
             known = questions.setdefault(row["id"], Answered(row, {}))
             if known.row != row or known.answers.setdefault(name, answer) != answer:
                 differing = "question" if known.row != row else f"answer of {name} to"

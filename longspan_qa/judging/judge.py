@@ -9,10 +9,11 @@ from typing import Any
 
 from longfic.errors import LongficError
 from longfic.files.digests import digest
-from longfic.files.journal import Record, open_journal, read_journal
+from longfic.files.journal import Record, open_journal, stored_records
 from longfic.runs.language import LanguageSystem
-from longfic.runs.loop import total_cost
+from longfic.runs.loop import still_to_ask, total_cost
 from longfic.runs.prompts import Prompt
+from longfic.runs.replies import unanswered
 from longfic.runs.stored import run_path
 from longfic.runs.systems import Item
 from longfic.runs.task import Row
@@ -69,17 +70,24 @@ class Judging:
             journal.add({"id": f"ended-{plan}", "kind": "ended"})
         return records
 
+    def unanswered(self, records: Sequence[Record]) -> list[dict[str, Any]]:
+        """What the judge gave no final reply to, of the records that `run` gives."""
+        return [
+            {"question_id": record["question_id"], "systems": record["systems"], **found}
+            for item, record in zip(self.items, records, strict=True)
+            if (found := unanswered(record, item.prompts))
+        ]
+
     def _checked(self) -> list[Item]:
         """The items still to ask, once it is sure that they fit the model and the file."""
-        has_file = self.path.is_file() and self.path.stat().st_size
-        done = read_journal(self.path, FORMAT, VERSION)[1] if has_file else {}
+        done = stored_records(self.path, FORMAT, VERSION)
         for item in self.items:
             if item.id in done and done[item.id].get("judged") != item.row["judged"]:
                 raise LongficError(
                     f"{self.path} has verdicts on other answers of {' or '.join(item.row['systems'])} to "
                     f"{item.row['question_id']}. Move it, or use --out."
                 )
-        left = [item for item in self.items if item.id not in done]
+        left = still_to_ask(self.items, done)
         if self.model.context.kind == "evidence" and not all(item.evidence for item in left):
             raise LongficError(
                 "Some questions have no evidence passages, so evidence:N cannot be used. Try retrieve:N."
@@ -111,9 +119,8 @@ class Judging:
                 "lengths": [len(answer) for answer in answers],
                 "judged": digest(prompt.text)[:16],
             }
-            yield Item(
-                digest(row["id"], systems)[:24], row["book_id"], [as_asked(prompt, self.model)], query, evidence, about
-            )
+            key, name = digest(row["id"], systems)[:24], f"{row['id']} on {' and '.join(systems)}"
+            yield Item(key, row["book_id"], [as_asked(prompt, self.model)], query, evidence, about, name=name)
 
     def _prompt(self, row: Row, answers: Sequence[str]) -> Prompt:
         references = row["answers"] if self.reference else ()

@@ -4,7 +4,7 @@ from longfic.files.journal import Record
 from longfic.models.letters import parse_letter
 
 FORMAT = "longfic-verdicts"
-VERSION = 1
+VERSION = 2
 PAIR_CHOICES = ("Answer A is better", "Answer B is better", "They are equally good", "Both are wrong")
 PAIR_VERDICTS = ("a", "b", "tie", "none")  # What each of those means.
 SUPPORT_CHOICES = ("Yes", "No")

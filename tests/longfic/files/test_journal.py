@@ -63,3 +63,12 @@ def test_other_settings_a_second_writer_damage_and_later_versions_are_refused(tm
     path.write_text(json.dumps(HEADER | {"version": 2}) + "\n")
     with pytest.raises(LongficError, match="Upgrade longfic"):
         fill(path)
+
+
+def test_a_later_record_takes_an_earlier_ones_place_also_in_an_older_version(tmp_path):
+    fill(path := tmp_path / "run.jsonl")
+    expected = [RECORDS[0], {"id": "1"}, *RECORDS[2:]]
+    with open_journal(path, HEADER | {"version": 2}) as journal:
+        journal.put({"id": "1"})
+        assert list(read_journal(path, "test", 2)[1].values()) == expected
+    assert list(map(json.loads, path.read_bytes().splitlines())) == [HEADER | {"version": 2}, *expected]

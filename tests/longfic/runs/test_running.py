@@ -58,7 +58,8 @@ def test_bad_replies_count_as_wrong_and_are_shown(longfic_command):
     replies = iter([completion(None, refusal="No."), *cut_off, "Hmm.", "Hmm.", "C"])
     with chat_server(lambda body: next(replies)) as server:
         finished = longfic_command(*served(server), "--limit", 5, "--concurrency", 1)
-    assert finished.json()["counts"] == {"refused": 1, "cut_off": 1, "unparseable": 2, "evidence_cut": 0}
+    counts = {kind: count for kind, count in finished.json()["counts"].items() if count}
+    assert counts == {"refused": 1, "cut_off": 1, "unparseable": 2, "unverified": 4}
     assert [record["prediction"] for record in records(finished.json())] == [-1, -1, -1, -1, 2]
     assert "2 replies named no one choice" in finished.err
 
@@ -69,6 +70,9 @@ def test_a_dry_run_counts_what_is_left_and_spends_nothing(longfic_command, tmp_p
         cost = longfic_command(*command, "--dry-run").json()
         assert not server.requests and not list(tmp_path.iterdir())
         assert cost["requests"] == 10 and 8950 < cost["input_tokens"] - cost["distinct_tokens"] <= 9000
+        assert cost["input_tokens"] == cost["distinct_tokens"] + cost["cached_tokens"]
+        table = longfic_command(*(each for each in command if each != "--json"), "--dry-run").out
+        assert f"cache: {cost['input_tokens']:,}" in table and f"{cost['cached_tokens']:,} from the cache" in table
         longfic_command(*command).error()
         assert longfic_command(*command, "--dry-run").json()["requests"] == 6
     assert "4 of its 10 predictions" in longfic_command("score", "longfic-runs").error()
