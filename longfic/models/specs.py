@@ -76,7 +76,8 @@ class _Named:
         return _open(self)
 
     def pinned(self) -> "_Named":
-        resolved = getattr(self.open(), "pinned", dict)()  # Another package's back end may have nothing to pin.
+        # Another package's back end may have nothing to pin.
+        resolved: dict[str, Any] = getattr(self.open(), "pinned", dict)()
         return replace(self, keywords=tuple((dict(self.keywords) | resolved).items()))
 
 

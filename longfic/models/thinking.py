@@ -16,7 +16,7 @@ _CLOSING = (
     rf"</(?:{_NAMES})>|<\|end_of_thought\|>",
     r"\[/think\]",
     "◁/think▷",
-    r"<channel\|>",
+    r"<channel\|>|(?-i:assistantfinal)",  # The latter is gpt-oss's, where special tokens were dropped.
     r"(?:<\|end\|><\|start\|>assistant)?<\|channel\|>final<\|message\|>",
 )
 _TAG = re.compile(f"(?P<opening>{'|'.join(_OPENING)})|{'|'.join(_CLOSING)}", re.IGNORECASE)
@@ -24,7 +24,7 @@ _SELF_TALK = re.compile(
     r"\s*(?:(?:okay|ok|alright|first|so|well)[,.] )?(?:let(?: me|'s| us) (?:think|see|go through|analy|figure|break"
     r"|look at|start by|check|work|tackle|try to|recall|consider|reason|carefully|weigh)|(?:i|we) need to|the user"
     r"|we are asked|the question (?:is )?ask)|\s*(?:(?:okay|alright), so\b|hmm|(?:here's a )?thinking process|thought\n"
-    r"|嗯[，,]|(?:好的?，|首先，)?(?:我们?(?:现在)?(?:需要|来分析)|让我(?:们|想|来|仔细)|用户))",
+    r"|(?-i:analysis[A-Z])|嗯[，,]|(?:好的?，|首先，)?(?:我们?(?:现在)?(?:需要|来分析)|让我(?:们|想|来|仔细)|用户))",
     re.IGNORECASE,
 )
 

@@ -36,7 +36,8 @@ def ask(
         if system.stops_early:
             first.add(latest[key], outcome["requests"])
         latest[key] = _resumed(by_id[key], records)
-        if "prediction" in outcome and left.pop(key, None):
+        if "prediction" in outcome and key in left:
+            del left[key]
             advance(1)
 
     def still_left(group: Sequence[Item]) -> list[Item]:

@@ -49,8 +49,8 @@ def generate(verb, server, lift):
 
 def test_questions_are_dropped_counted_and_answerable(generate, verb, server):
     [book] = generate("--json").json()["books"]
-    assert book["dropped"] == {"unparseable": 3, "names_entity": 1, "repeated": 1, "not_answered_back": 2}
-    assert (book["asked"], book["kept"]) == (9, 2)
+    assert book["dropped"] == {"unparseable": 3, "names_entity": 1, "repeated": 1, "not_answered_back": 1}
+    assert (book["asked"], book["unanswered"], book["kept"]) == (9, 1, 2)
     assert any("Doreen" in name for name in book["entities"])
     file = read_questions(Path(book["questions"]))
     assert [(each.question, each.answer) for each in file.questions] == [(each, "It is the weight.") for each in KEPT]
@@ -81,7 +81,7 @@ def test_it_resumes_after_a_failure_and_grows_with_more_entities(generate, serve
     assert not {prompt(body) for body in server.requests[:4]} & {prompt(body) for body in server.requests[failed:]}
     spent = len(server.requests)
     assert generate("--entities", 4, "--json").json()["books"][0]["asked"] == 12
-    assert len(server.requests) == spent + 3
+    assert len(server.requests) == spent + 3 + 1  # The empty reply is asked again.
 
 
 def test_an_edited_file_is_never_overwritten(generate):

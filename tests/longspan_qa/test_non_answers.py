@@ -55,7 +55,7 @@ def test_a_question_that_was_cut_off_in_its_thinking_is_written_later(longfic_co
 
 def test_a_cast_draft_asks_again_for_what_it_did_not_get(longfic_command):
     with chat_server(lambda body: "" if len(server.requests) == 1 else "the keeper of the lamp.") as server:
-        command = ("gandalf", "draft", "sample", "--characters", 2, *served(server))
+        command = ("cast", "sample", "--characters", 2, *served(server))
         assert "(empty)" in longfic_command(*command).err
         asked = len(server.requests)
         assert longfic_command(*command).code == 0

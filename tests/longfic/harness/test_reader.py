@@ -124,7 +124,9 @@ def test_a_chat_server_gets_a_long_book_only_with_its_window_and_must_read_it():
             chat(server, LETTER, {"context": "full"}, {"max_length": 20_000})
 
 
-@pytest.mark.parametrize("reply", ["<think>Hm.\nYes.</think>\nPugsley\nWhy?", "The answer is Pugsley."])
+@pytest.mark.parametrize(
+    "reply", ["<think>Hm.\nYes.</think>\nPugsley\nWhy?", "The answer is Pugsley.", "analysisHm.\nassistantfinalPugsley"]
+)
 def test_stop_strings_apply_after_the_thinking(reply):
     answers = list(longfic.load("dh_relations", "classics_analogy", split="test", books="sample")["answer"])
     with chat_server(lambda body: reply) as server:
@@ -138,6 +140,7 @@ def test_stop_strings_apply_after_the_thinking(reply):
     "response",
     [
         completion(THINKING, "length"),
+        completion("analysisPugsley or A, or", "length"),
         completion("<think>The answer is A.\nPugsley"),
         completion(None, "length", reasoning_content="A"),
         completion("A", "insufficient_system_resource"),

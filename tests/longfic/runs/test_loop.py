@@ -149,7 +149,7 @@ def test_usage_is_summed_and_replies_without_it_are_unverified(longfic_command):
 
     with chat_server(reply) as server:
         command = ["run", "gandalf", "--config", "Desc2Name", "--books", "sample", "--limit", 3, "--json"]
-        command += ["--model", "openai:any", "--base-url", server.url, "--concurrency", 1]
+        command += ["--model", "openai:any", "--base-url", server.url, "--concurrency", 1, "--context", "none"]
         longfic_command(*command)
         finished = longfic_command(*command)
     assert finished.json()["usage"] == {"prompt_tokens": 300, "cached_tokens": 192, "output_tokens": 6}
