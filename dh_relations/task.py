@@ -11,13 +11,14 @@ from dh_relations.kinds import CONFIGS
 from longfic.models.letters import strip_lead_in
 from longfic.runs.choices import ChoiceTask, read_choice
 from longfic.runs.prompts import Prompt
-from longfic.runs.task import Baseline, Row, Task
+from longfic.runs.task import Baseline, Example, Row, Task
 
 # A language model is told no more than vectors are: neither the work nor the section.
 _ANALOGY = "Complete this analogy from a work of fiction. Write the missing word or name and nothing else."
 _DOESNT_MATCH = "Three of these terms from a work of fiction belong together: {}. Which one does not belong?"
 # The longest original answer is Lord_Randyll_Tarly.
 _ANSWER_TOKENS = 12
+_TERMS_CODE = 'terms = [term.replace("_", " ") for term in row["terms"]]'
 
 
 class _RelationTask(Task):
@@ -74,6 +75,20 @@ class AnalogyTask(_RelationTask):
         typed = "" if value is None else str(value).strip()
         return None if typed in ("", "-1") else _as_term(row, words(typed))
 
+    @property
+    def summary(self) -> str:
+        return "A is to B as C is to which word of the book?"
+
+    @property
+    def demo(self) -> Sequence[tuple[str, str | None]]:
+        """One short story is too little to train vectors on, and no other baseline can answer."""
+        return []
+
+    @property
+    def example(self) -> Example:
+        lines = [_TERMS_CODE, f'question = "{_ANALOGY}\\n"', 'question += "{} is to {} as {} is to".format(*terms)']
+        return Example("\n".join(lines), 'row["answer"].replace("_", " ")')
+
 
 class DoesntMatchTask(_RelationTask, ChoiceTask):
     """Which of four terms does not belong?"""
@@ -94,6 +109,20 @@ class DoesntMatchTask(_RelationTask, ChoiceTask):
     def read_prediction(self, row: Row, value: Any) -> str | None:
         index = read_choice(_spaced("" if value is None else str(value)), self.choices(row))
         return row["terms"][index] if index >= 0 else None
+
+    @property
+    def summary(self) -> str:
+        return "Which of four terms from a novel does not belong with the others?"
+
+    @property
+    def demo(self) -> Sequence[tuple[str, str | None]]:
+        """One short story is too little to train vectors on."""
+        return [("random", None), ("frequency", None)]
+
+    @property
+    def example(self) -> Example:
+        lines = [_TERMS_CODE, f'template = "{_DOESNT_MATCH}"', 'question = template.format(", ".join(terms))']
+        return Example("\n".join(lines), 'row["terms"].index(row["answer"])', "terms")
 
 
 def _spaced(term: str) -> str:

@@ -4,7 +4,7 @@ import re
 
 from dialstory.masks import numbered
 from longfic.runs.prompts import Prompt
-from longfic.runs.task import Row
+from longfic.runs.task import Example, Row
 
 _WHO = {
     False: "{story}\n\nQuestion: In the story above, who speaks the words that follow [{number}] ({turn})?",
@@ -21,6 +21,13 @@ _WRITE = {
     ),
 }
 _CUE = {False: "\nAnswer:", True: "\n答案："}
+# `numbered`, as a card shows it.
+_NUMBERING = (
+    "import re",
+    r"""story = re.sub(r"\[(\d+)\]", r"(\1)", row["story"])  # A footnote's mark would look like a mask's number.""",
+    'for number in range(1, len(row["turns"]) + 1):',
+    '    story = story.replace("[MASK]", f"[{number}]", 1)',
+)
 _TOKENS_A_TURN = 96
 _QUOTED_CHARACTERS = 60
 _MAX_SKIP = 5
@@ -41,6 +48,29 @@ def generation_prompt(row: Row, chinese: bool) -> Prompt:
     count = len(row["turns"])
     text = _WRITE[chinese].format(story=numbered(row), count=count)
     return Prompt(text, cue=_CUE[chinese] + "\n", max_tokens=_TOKENS_A_TURN * count)
+
+
+def speaker_example(chinese: bool) -> Example:
+    """The first of `speaker_prompts`, for a card."""
+    lines = [
+        *_NUMBERING,
+        'turn = row["turns"][0]  # Each turn is asked on its own. This is the first.',
+        f'turn = turn if len(turn) <= {_QUOTED_CHARACTERS} else turn[:{_QUOTED_CHARACTERS}] + "…"',
+        f"template = {_WHO[chinese]!r}",
+        'question = template.format(story=story, number=1, turn=f"“{turn}”")',
+    ]
+    return Example("\n".join(lines), 'row["speakers"][0]', 'row["candidates"]')
+
+
+def generation_example(chinese: bool) -> Example:
+    """`generation_prompt`, for a card."""
+    template = _WRITE[chinese] + _CUE[chinese] + "\n"
+    lines = [
+        *_NUMBERING,
+        f"template = {template!r}",
+        'question = template.format(story=story, count=len(row["turns"]))',
+    ]
+    return Example("\n".join(lines), 'row["turns"]')
 
 
 def read_turns(reply: str) -> list[str]:

@@ -8,15 +8,16 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import zip_longest
+from statistics import fmean
 from typing import Any
 
 from dialstory.baselines import GENERATION_BASELINES, speaker_baselines
 from dialstory.masks import numbered
-from dialstory.prompts import generation_prompt, read_turns, speaker_prompts
+from dialstory.prompts import generation_example, generation_prompt, read_turns, speaker_example, speaker_prompts
 from longfic.errors import LongficError
 from longfic.runs.choices import read_choice
 from longfic.runs.prompts import Prompt
-from longfic.runs.task import Baseline, PooledScore, Row, Task
+from longfic.runs.task import Baseline, Example, PooledScore, Row, Task
 from longfic.stats.dialogue import PLAIN_SCORES, dialogue_generation, tokenise, turn_bleu
 from longfic.stats.speakers import speaker_accuracy
 
@@ -71,6 +72,26 @@ class SpeakerTask(Task):
     def headline(self) -> Mapping[str, str]:
         return {"dac": "DAC", "sac": "SAC", **{f"dac_{kind}": kind for kind in _QUOTE_TYPES}}
 
+    @property
+    def summary(self) -> str:
+        return "Who speaks each marked line of a story? DAC is the share of lines right."
+
+    def chance(self, rows: Sequence[Row]) -> float:
+        return fmean(1 / len(row["candidates"]) for row in rows for _ in row["turns"])
+
+    @property
+    def without_context(self) -> str:
+        return "story in the prompt"
+
+    @property
+    def demo(self) -> Sequence[tuple[str, str | None]]:
+        """The built-in story's speakers are labelled by the program that `ranker` learned from."""
+        return [("random", None), ("nearest-mention", None)]
+
+    @property
+    def example(self) -> Example:
+        return speaker_example(self.config.endswith("-zh"))
+
     def explain(self, row: Row, prediction: list[int]) -> tuple[str, str, str]:
         names = [*row["candidates"], "(no answer)"]
         return (
@@ -120,6 +141,18 @@ class GenerationTask(Task):
     @property
     def headline(self) -> Mapping[str, str]:
         return {"bleu_1": "BLEU-1", "bleu_2": "BLEU-2", **{f"distinct_{n}": f"Distinct-{n}" for n in (2, 3, 4)}}
+
+    @property
+    def summary(self) -> str:
+        return "Write a story's missing lines of dialogue. BLEU-1 counts the words shared with the real ones."
+
+    @property
+    def without_context(self) -> str:
+        return "story in the prompt"
+
+    @property
+    def example(self) -> Example:
+        return generation_example(self.config.endswith("-zh"))
 
     def explain(self, row: Row, prediction: list[str]) -> tuple[str, str, str]:
         return numbered(row), _listed(prediction), _listed(row["turns"])

@@ -9,6 +9,7 @@ from typing import Any, Literal, overload
 from longfic.books.passages.context import read_policy
 from longfic.books.selection import Books
 from longfic.errors import LongficError
+from longfic.hub.clone import export_in_place, folder_in_clone
 from longfic.hub.export import export
 from longfic.models.local.model import token_counter
 from longfic.models.specs import ModelSettings
@@ -233,17 +234,21 @@ def build(
     benchmark: str,
     config: str | Sequence[str] | None = None,
     *,
-    out: Location,
+    out: Location | None = None,
     books: Books | None = None,
     seed: int = 0,
     option: Options | None = None,
     jobs: int = 1,
     cluster: str | None = None,
 ) -> Export:
-    """Write a benchmark as Parquet files with a card and lm-eval tasks, which need no longfic."""
-    folder = Path(out).expanduser()
+    """Write a benchmark as Parquet files with a card and lm-eval tasks, which need no longfic.
+
+    In a clone, `out` may be left out: the data then goes into the benchmark's own folder, where git ignores it.
+    """
+    found = find_benchmark(benchmark)
+    folder, write = (folder_in_clone(found), export_in_place) if out is None else (Path(out).expanduser(), export)
     with workers(jobs, cluster):
-        written = export(find_benchmark(benchmark), folder, books, _listed(config), {"seed": seed, **(option or {})})
+        written = write(found, folder, books, _listed(config), {"seed": seed, **(option or {})})
     return Export(folder, {each.name: {split.name: split.rows for split in each.splits} for each in written})
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from longfic.errors import LongficError
 from longfic.runs.choices import ChoiceTask
-from longfic.runs.task import Baseline, PooledScore, Row
+from longfic.runs.task import Baseline, Example, PooledScore, Row
 from longfic.stats.intervals import proportion_interval
 from longspan_qa import baselines
 
@@ -64,6 +64,21 @@ class ClaimTask(ChoiceTask):
     @property
     def headline(self) -> Mapping[str, str]:
         return {"pair_accuracy": "pairs right", "accuracy": "claims right"}
+
+    @property
+    def summary(self) -> str:
+        return "Is a claim about a book true? A true and a false claim make a pair, and both must be right."
+
+    def chance(self, rows: Sequence[Row]) -> float:
+        return 1 / len(_CHOICES) ** 2
+
+    @property
+    def example(self) -> Example:
+        lines = [
+            """question = f'Is this claim about the book "{row["title"]}" true or false? '""",
+            """question += f"It is true only if all of it is.\\nClaim: {row['question']}\"""",
+        ]
+        return Example("\n".join(lines), '["True", "False"].index(row["answers"][0])', '["True", "False"]')
 
     def bootstrap_unit(self, row: Row) -> str:
         """Four books are too few to resample."""

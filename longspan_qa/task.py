@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from longfic.errors import LongficError
 from longfic.runs.fame import by_fame
 from longfic.runs.prompts import Prompt
-from longfic.runs.task import Baseline, Row, Task
+from longfic.runs.task import Baseline, Example, Row, Task
 from longfic.stats.overlap import answer_overlap, rouge_l, token_f1
 from longspan_qa.baselines import Extractor, reference
 
@@ -79,6 +79,20 @@ class AnswerTask(Task):
             "rouge_l_well_known": "well known",
             "rouge_l_little_known": "little known",
         }
+
+    @property
+    def summary(self) -> str:
+        return "Answer a question on a whole story. ROUGE-L counts the words shared with a reference, in order."
+
+    @property
+    def example(self) -> Example:
+        asked = _LENGTHS[self.config].asked
+        lines = [
+            """about = f'the story "{row["title"]}"' if row["title"] else "the story\"""",
+            f'question = f"Answer this question about {{about}} {asked}.\\n"',
+            """question += f"Question: {row['question']}\\nAnswer:\"""",
+        ]
+        return Example("\n".join(lines), 'row["answers"][0]')
 
     def explain(self, row: Row, prediction: str) -> tuple[str, str, str]:
         return row["question"], prediction or "(no answer)", row["answers"][0]

@@ -12,7 +12,9 @@ from longfic.cli.printing import print_table
 
 def build(
     benchmark: Annotated[str, Argument(help="`longfic list` names them.")],
-    out: Annotated[Path, Option(help="The folder to write.")],
+    out: Annotated[
+        Path | None, Option(help="The folder to write. In a clone, the default is the benchmark's own folder.")
+    ] = None,
     config: flags.ConfigsFlag = None,
     books: flags.BooksFlag = None,
     seed: flags.SeedFlag = 0,
@@ -32,5 +34,13 @@ def build(
         cluster=cluster,
     )
     rows = [[name, ", ".join(f"{split} {n:,}" for split, n in splits.items())] for name, splits in built.rows.items()]
-    print_table(f"Wrote {out}", ["config", "rows"], rows, text_columns=2)
-    print(f"Read it with datasets.load_dataset({str(out)!r}, {next(iter(built.rows))!r})")
+    folder = _as_typed(built.path)
+    print_table(f"Wrote {folder}", ["config", "rows"], rows, text_columns=2)
+    print(f"Read it with datasets.load_dataset({folder!r}, {next(iter(built.rows))!r})")
+
+
+def _as_typed(folder: Path) -> str:
+    """A short path for `load_dataset`, which refuses "." because it has no name."""
+    if folder.parent == Path.cwd():
+        return f"./{folder.name}"
+    return str(folder if folder.name else Path.cwd())

@@ -1,8 +1,5 @@
 """`python upload.py`."""
 
-import json
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
@@ -22,33 +19,16 @@ def upload(
     jobs: flags.JobsFlag = 1,
 ) -> None:
     """Build the data sets and the metrics' Spaces, and publish each in one commit."""
-    from longfic.hub.export import FORMAT, MANIFEST, export
     from longfic.hub.plan import describe, plan
-    from longfic.hub.publishing import open_hub, prepare_repo, publish
-    from longfic.hub.spaces import write_space
-    from longfic.registry import find_benchmark
-    from longfic.workers import workers
+    from longfic.hub.uploading import upload_repos
 
     chosen, with_unlicensed = flags.read_books(books), private or include_unlicensed
     repos = plan(namespace, only or (), chosen, with_unlicensed=with_unlicensed)
     print("\n".join(line for repo in repos for line in describe(repo, private=private)), flush=True)
     if dry_run:
         return
-    api = open_hub()
-    with workers(jobs):
-        for repo in repos:
-            prepare_repo(api, repo, private=private)
-        for repo in repos:
-            with TemporaryDirectory() as scratch:
-                folder = Path(scratch)
-                if repo.kind == "dataset":
-                    export(find_benchmark(repo.name), folder, chosen, with_unlicensed=with_unlicensed)
-                else:
-                    write_space(repo.name, repo.id, folder)
-                    files = sorted(path.name for path in folder.iterdir())
-                    (folder / MANIFEST).write_text(json.dumps({**FORMAT, "files": files}, indent=1))
-                outcome = "published" if publish(api, repo, folder) else "unchanged"
-            print(f"{repo.id}: {outcome}, {repo.tag}", flush=True)
+    for repo, has_changed in upload_repos(repos, chosen, private=private, with_unlicensed=with_unlicensed, jobs=jobs):
+        print(f"{repo.id}: {'published' if has_changed else 'unchanged'}, {repo.tag}", flush=True)
 
 
 def main() -> None:

@@ -81,20 +81,19 @@ class Builder(datasets.GeneratorBasedBuilder):
             raise LongficError(f"{self.NAME} {self.config_name} is a fixed set, so books cannot be chosen for it.")
         self.books: list[Chosen] | None = None if books is None else select(books)
         self._parts = self.parts()
+        self._open_cache(None)
+
+    def _open_cache(self, only_split: str | None) -> None:
+        """Choose the folder of the Arrow copy: that of one split, or of all."""
+        self._only_split = only_split
         # datasets would otherwise serve its cache after a change of code, cast or selection.
-        content = digest([part.key for part in self._parts])[:24]
+        content = digest([part.key for part in self._parts], only_split)[:24]
+        start = partial(super().__init__, cache_dir=str(cache_dir("datasets")), dataset_name=self.NAME, hash=content)
         try:
-            self._open_cache(content)
+            start()
         except (ValueError, TypeError):  # Its description of an earlier copy is damaged.
             rmtree(cache_dir("datasets", self.NAME, self.config_name, self.VERSION, content), ignore_errors=True)
-            self._open_cache(content)
-
-    def _open_cache(self, content: str) -> None:
-        super().__init__(
-            cache_dir=str(cache_dir("datasets")),
-            dataset_name=self.NAME,
-            hash=content,
-        )
+            start()
 
     @abstractmethod
     def parts(self) -> Sequence[Part]:
@@ -112,22 +111,30 @@ class Builder(datasets.GeneratorBasedBuilder):
             yield from rows
 
     def dataset(self, split: str | None = None) -> Any:
-        """One split as a `Dataset`, or all that have rows as a `DatasetDict`."""
-        if split is not None and pick(f"{self.config_name} split", split, self.spec.splits) not in self.filled_splits:
-            raise self.no_rows(split)
-        if not self.filled_splits:
-            raise self.no_rows("any split")
-        # The parts are built, with their own progress. What is left is a copy, and a bar for each split is noise.
+        """One split as a `Dataset`, or all that have rows as a `DatasetDict`. No other split is copied to Arrow."""
+        if split is None:
+            if not self.filled_splits:
+                raise self.no_rows("any split")
+            return datasets.DatasetDict({name: self.dataset(name) for name in self.filled_splits})
+        name = pick(f"{self.config_name} split", split, self.spec.splits)
+        if not self._has_rows(name):
+            raise self.no_rows(name)
+        single = type(self)(self.config_name, self.books, **self.options)
+        single._open_cache(name)
+        # The parts are built, with their own progress. What is left is a copy, and a bar for it is noise.
         with _without_bars():
             try:
-                return self._copied(split)
+                return single._copied(name)
             except (OSError, ValueError):  # A damaged copy, as Arrow or JSON reports it.
-                rmtree(self.cache_dir, ignore_errors=True)
-                return self._copied(split)
+                rmtree(single.cache_dir, ignore_errors=True)
+                return single._copied(name)
 
-    def _copied(self, split: str | None) -> Any:
+    def _copied(self, split: str) -> Any:
         self.download_and_prepare()
-        return self.as_dataset(split and pick("split", split, self.spec.splits))
+        return self.as_dataset(split)
+
+    def _has_rows(self, split: str) -> bool:
+        return next(self.rows(split, with_contexts=False), None) is not None
 
     def no_rows(self, split: str) -> NoRows:
         others = f" It has rows in {', '.join(self.filled_splits)}." if self.filled_splits else ""
@@ -141,7 +148,7 @@ class Builder(datasets.GeneratorBasedBuilder):
     @cached_property
     def filled_splits(self) -> list[str]:
         """datasets cannot hold a split without rows."""
-        return [split for split in self.spec.splits if next(self.rows(split, with_contexts=False), None) is not None]
+        return [split for split in self.spec.splits if self._has_rows(split)]
 
     @cached_property
     def texts(self) -> Texts | None:
@@ -164,7 +171,8 @@ class Builder(datasets.GeneratorBasedBuilder):
     def _split_generators(self, dl_manager: Any) -> list[datasets.SplitGenerator]:
         if "text" in self.spec.features or self.spec.has_contexts:
             self._writer_batch_size = 8  # A thousand books at a time would fill the memory.
-        return [datasets.SplitGenerator(split, {"split": split}) for split in self.filled_splits]
+        splits = [self._only_split] if self._only_split else self.filled_splits
+        return [datasets.SplitGenerator(split, {"split": split}) for split in splits]
 
     def _generate_examples(self, split: str) -> Iterator[tuple[int, Row]]:
         yield from enumerate(self.rows(split))

@@ -25,4 +25,5 @@ def _package_digest(package: str) -> str:
     if package != "longfic":
         places.append(origin.parent if origin.stem == "__init__" else origin)
     files = (path for place in places for path in (sorted(place.rglob("*")) if place.is_dir() else [place]))
-    return digest([file_digest(path) for path in files if path.suffix in _SUFFIXES])
+    # A hidden file is no source, such as the manifest of a build in a clone.
+    return digest([file_digest(path) for path in files if path.suffix in _SUFFIXES and not path.name.startswith(".")])

@@ -1,4 +1,4 @@
-"""An export's card: the benchmark's README.md, with configs and sizes filled in from the data."""
+"""An export's card: the benchmark's README.md, with examples, configs and sizes filled in from the data."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,10 +8,11 @@ import yaml
 
 from longfic.data.builder import Config
 from longfic.files.digests import digest
+from longfic.hub.usage import usage
 from longfic.options import Option
 from longfic.registry import Benchmark
 
-SIZES = "<!-- sizes -->"
+USAGE, SIZES = "<!-- usage -->", "<!-- sizes -->"
 _TASKS = """
 ## lm-eval without longfic
 
@@ -40,27 +41,36 @@ class WrittenConfig:
 
 
 def write_card(
-    benchmark: Benchmark, configs: Sequence[WrittenConfig], withheld: Mapping[str, Sequence[str]], folder: Path
+    benchmark: Benchmark,
+    configs: Sequence[WrittenConfig],
+    withheld: Mapping[str, Sequence[str]],
+    folder: Path,
+    address: str | None,
 ) -> None:
-    source = benchmark.folder / "README.md"
-    text = source.read_text("utf-8") if source.is_file() else f"# {benchmark.name}\n\n{benchmark.summary}\n\n{SIZES}\n"
+    """`address` is the repo on the Hub that the examples name. Without it, they read the card's own folder."""
+    source, plain = benchmark.folder / "README.md", f"# {benchmark.name}\n\n{benchmark.summary}\n\n{USAGE}\n\n{SIZES}\n"
+    text = source.read_text("utf-8") if source.is_file() else plain
     _, header, body = text.split("---\n", 2) if text.startswith("---\n") else ("", "{}", text)
     version = benchmark.builder_class.VERSION
-    metadata = yaml.safe_load(header) | {"configs": [_yaml_config(config, version) for config in configs]}
+    metadata = yaml.safe_load(header) | {"configs": yaml_configs(configs, version)}
     header = yaml.safe_dump(metadata, sort_keys=False, allow_unicode=True, width=120)
-    sizes = _sizes(configs, version) + _withheld(benchmark.name, withheld)
-    card = f"---\n{header}---\n{body.replace(SIZES, sizes)}{_TASKS if (folder / 'tasks').is_dir() else ''}"
+    splits = {config.name: [split.name for split in config.splits] for config in configs}
+    body = body.replace(USAGE, usage(benchmark, splits, address))
+    body = body.replace(SIZES, _sizes(configs, version) + _withheld(benchmark.name, withheld))
+    card = f"---\n{header}---\n{body}{_TASKS if (folder / 'tasks').is_dir() else ''}"
     (folder / "README.md").write_text(card, "utf-8", newline="\n")
 
 
-def _yaml_config(config: WrittenConfig, version: str) -> dict[str, object]:
-    # load_dataset keys its cache on this YAML and not on the files, so the YAML must change when they do.
-    content = digest([split.digest for split in config.splits])[:16]
-    return {
-        "config_name": config.name,
-        "description": f"{config.spec.description} Data version {version}, content {content}.",
-        "data_files": [{"split": split.name, "path": list(split.files)} for split in config.splits],
-    }
+def yaml_configs(configs: Sequence[WrittenConfig], version: str, prefix: str = "") -> list[dict[str, object]]:
+    """The `configs` that `load_dataset` reads. `prefix` leads from the YAML's folder to the export's."""
+    entries: list[dict[str, object]] = []
+    for config in configs:
+        # load_dataset keys its cache on this YAML and not on the files, so the YAML must change when they do.
+        content = digest([split.digest for split in config.splits])[:16]
+        description = f"{config.spec.description} Data version {version}, content {content}."
+        files = [{"split": split.name, "path": [prefix + name for name in split.files]} for split in config.splits]
+        entries.append({"config_name": config.name, "description": description, "data_files": files})
+    return entries
 
 
 def _sizes(configs: Sequence[WrittenConfig], version: str) -> str:

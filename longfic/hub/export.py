@@ -37,8 +37,13 @@ def export(
     options: Mapping[str, Option] | None = None,
     *,
     with_unlicensed: bool = True,
+    address: str | None = None,
+    data_only: bool = False,
 ) -> list[WrittenConfig]:
-    """Write the folder. An earlier export in it is replaced once the new one is whole; other files are left alone."""
+    """Write the folder. An earlier export in it is replaced once the new one is whole; other files are left alone.
+
+    `address` is the repo that the card's examples name. `data_only` leaves out the card and the lm-eval tasks.
+    """
     owned = _owned_files(out)
     builder = benchmark.builder_class
     kept, withheld = plan_splits(builder, configs, has_books=books is not None, with_unlicensed=with_unlicensed)
@@ -53,13 +58,19 @@ def export(
             written = [config for config in written if config.splits]
             if not written:
                 raise LongficError(f"{benchmark.name} has no rows for these books.")
-            write_tasks(benchmark, written, staged)
-            write_card(benchmark, written, withheld, staged)
+            if not data_only:
+                write_tasks(benchmark, written, staged)
+                write_card(benchmark, written, withheld, staged, address)
             digests = {f"{config.name}/{split.name}": split.digest for config in written for split in config.splits}
             _move_in(staged, out, owned, {"benchmark": benchmark.name, "data": builder.VERSION, "digests": digests})
     except OSError as error:
         raise LongficError(f"Cannot export to {out}: {error}.") from None
     return written
+
+
+def write_manifest(folder: Path, files: Iterable[str], about: Mapping[str, object]) -> None:
+    """List the files that a later export or upload may replace."""
+    write_text(folder / MANIFEST, json.dumps({**FORMAT, **about, "files": sorted(files)}, indent=1))
 
 
 def _owned_files(out: Path) -> list[str]:
@@ -81,13 +92,13 @@ def _move_in(staged: Path, out: Path, owned: Sequence[str], about: Mapping[str, 
     if foreign := [name for name in files if name not in owned and (out / name).exists()]:
         raise LongficError(f"{out / foreign[0]} is there already, and longfic did not write it. Choose another folder.")
     # Both lists are owned until the move is over, so that an interrupted one can be done again.
-    write_text(out / MANIFEST, json.dumps({**FORMAT, **about, "files": sorted({*files, *owned})}, indent=1))
+    write_manifest(out, {*files, *owned}, about)
     for name in files:
         (out / name).parent.mkdir(parents=True, exist_ok=True)
         (staged / name).replace(out / name)
     for name in set(owned) - set(files):
         (out / name).unlink(missing_ok=True)
-    write_text(out / MANIFEST, json.dumps({**FORMAT, **about, "files": files}, indent=1))
+    write_manifest(out, files, about)
 
 
 def _write_config(builder: Builder, wanted: Sequence[str], folder: Path) -> WrittenConfig:

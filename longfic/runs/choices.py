@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 from typing import Any
 
 from longfic.errors import LongficError
@@ -43,6 +44,9 @@ class ChoiceTask(Task):
     @property
     def headline(self) -> Mapping[str, str]:
         return {"accuracy": "accuracy", **{f"accuracy_level_{level}": f"level {level}" for level in range(1, 10)}}
+
+    def chance(self, rows: Sequence[Row]) -> float | None:
+        return fmean(1 / len(self.choices(row)) for row in rows)
 
     def read_prediction(self, row: Row, value: Any) -> Any:
         return read_choice(value, self.choices(row))

@@ -27,6 +27,15 @@ class Baseline:
     knows_book: bool = False
 
 
+@dataclass(frozen=True)
+class Example:
+    """How a card asks a `row` without longfic, as Python source."""
+
+    question: str  # Statements that set `question`. Without choices, that is all of the prompt after the context.
+    answer: str  # An expression for the right choice's index, or for the right text.
+    choices: str = ""  # An expression for the list of choices, if there are any.
+
+
 class Asking(ABC):
     """The half of a task that puts a row to a model and marks the answer. It is all that lm-eval needs."""
 
@@ -98,6 +107,30 @@ class Scoring(ABC):
     @property
     def baselines(self) -> Mapping[str, Baseline]:
         return {}
+
+    @property
+    def summary(self) -> str:
+        """What the questions ask, in a line for tables and reports."""
+        return ""
+
+    def chance(self, rows: Sequence[Row]) -> float | None:
+        """The main score of guessing at random, or None where an answer is written freely."""
+        return None
+
+    @property
+    def without_context(self) -> str:
+        """What tables call the context `none`."""
+        return "closed-book"
+
+    @property
+    def demo(self) -> Sequence[tuple[str, str | None]]:
+        """The baselines whose scores mean something on the built-in story, each with a context or its default."""
+        return [(name, None) for name, baseline in self.baselines.items() if baseline.in_demo]
+
+    @property
+    def example(self) -> Example | None:
+        """For the card of an export."""
+        return None
 
     def bootstrap_unit(self, row: Row) -> str:
         """What intervals and paired tests resample."""

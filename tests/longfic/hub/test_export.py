@@ -1,7 +1,10 @@
+import random
 import re
 from dataclasses import replace
+from types import SimpleNamespace
 
 import datasets
+import pyarrow.parquet as pq
 import pytest
 
 import longfic
@@ -17,7 +20,7 @@ def test_stock_load_dataset_reads_every_config_also_streaming(longfic_command, t
     assert longfic_command("build", "gandalf", "--out", "data", "--books", "sample").code == 0
     folder = str(tmp_path / "data")
     assert len(list((tmp_path / "data" / "Name2Desc").glob("test-*"))) > 1
-    assert len(datasets.get_dataset_config_names(folder)) == 6
+    assert datasets.get_dataset_config_names(folder) == list(find_benchmark("gandalf").builder_class.CONFIGS)
     for config, split in (("Name2Desc", "test"), ("Desc2Name-Rep", "level_3"), ("books-Rep", "test")):
         ours = longfic.load("gandalf", config, split=split, books=["sample"])
         theirs = datasets.load_dataset(folder, config, split=split)
@@ -70,3 +73,23 @@ def test_an_export_carries_little_code_and_none_of_it_needs_longfic(name, tmp_pa
     print(name, len(lines))
     assert len(lines) < 1200
     assert not [line for line in lines if re.match(rf"\s*(from|import) (longfic|{name})[. ]", line)]
+
+
+def test_loading_one_split_copies_no_other(tmp_path, monkeypatch):
+    monkeypatch.setenv("LONGFIC_CACHE", str(tmp_path))
+    longfic.load("gandalf", "Desc2Name", split="level_2", books="sample")
+    assert [path.name for path in tmp_path.rglob("*.arrow")] == ["gandalf-level_2.arrow"]
+    assert len(longfic.load("gandalf", "Desc2Name", books="sample")) == len(list(tmp_path.rglob("*.arrow"))) == 5
+
+
+def test_a_context_that_rows_repeat_is_stored_about_once(tmp_path):
+    words = random.Random(0)
+    contexts = [words.randbytes(500_000).hex() for _ in range(2)]
+    rows = [{"id": str(number), "context": contexts[number // 14]} for number in range(28)]
+    spec = find_benchmark("gandalf").builder_class.CONFIGS["Standard"]
+    builder = SimpleNamespace(spec=spec, config_name="Standard", rows=lambda split: rows)
+    [name] = exporting._write_split(builder, "256k", tmp_path).files
+    file = pq.ParquetFile(tmp_path / name)
+    assert file.read()["context"].to_pylist() == [row["context"] for row in rows]
+    assert max(file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)) <= 8
+    assert (tmp_path / name).stat().st_size < 3_000_000  # The rows hold 28 MB, which compress to half.

@@ -51,6 +51,7 @@ def test_stock_libraries_use_it_all_without_longfic(published, tmp_path):
     assert found["rows"] == found["streamed"] == rows
     assert all(failed == 0 < tried for failed, tried in found["examples"].values()), finished.stdout
     assert found["kappa"] == 1
+    assert b'data = "org/gandalf"' in published.repos["datasets/org/gandalf"].files()["README.md"]
     assert all(found["tasks"].values())
     assert 0 < found["tasks"]["gandalf"]["gandalf_desc2name_rep"]["book_seen,none"] < 0.02
 
@@ -76,7 +77,7 @@ def test_unlicensed_splits_go_only_to_a_private_repo(hub, tmp_path):
 
 def test_a_dry_run_needs_no_token_and_sends_nothing(hub, tmp_path):
     plan = upload(hub, tmp_path, "--dry-run", token="").stdout
-    assert "org/gandalf: public data set, tag v1." in plan and "left out: hp_analogy" in plan and "org/kappa" in plan
+    assert "org/gandalf: public data set, tag v2." in plan and "left out: hp_analogy" in plan and "org/kappa" in plan
     assert not hub.repos
 
 
