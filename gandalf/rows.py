@@ -38,12 +38,13 @@ def plain_tables(chosen: Chosen, split: str, negate: bool) -> Tables:
 def renamed_text_tables(chosen: Chosen, split: str, renaming: Renaming) -> Tables:
     cast = read_cast(cast_of(chosen))
     renamed = rename_book(chosen.read(), cast, *renaming)
+    left = survivors(cast, renamed.text, renamed.table.values())
     row = {
         "book_id": chosen.id,
         "title": renamed.title,
         "text": renamed.text,
         "renaming": [{"old": old, "new": new} for old, new in renamed.table.items()],
-        "survivors": [{"name": name, "count": count} for name, count in survivors(cast, renamed.text).items()],
+        "survivors": [{"name": name, "count": count} for name, count in left.items()],
     }
     return {("books-Rep", split): [row]}
 

@@ -53,10 +53,10 @@ def left_in(chosen: Chosen, seed: int = 0) -> Left:
     cast = read_cast(chosen.cast)
     book = Swappable(chosen.read(), cast, seed)
     others = leftover_names(book.text, book.renamed.table.values())
-    return Left(chosen.id, survivors(cast, book.text), others, book.unsure_names())
+    return Left(chosen.id, survivors(cast, book.text, book.renamed.table.values()), others, book.unsure_names())
 
 
-def survivors(cast: Cast, renamed_text: str) -> dict[str, int]:
+def survivors(cast: Cast, renamed_text: str, new_names: Iterable[str] = ()) -> dict[str, int]:
     """The words of characters' names and aliases that are left, and longer words that open with one, with counts.
 
     Every capitalised use counts, also as an ordinary word, a place or a kept allusion.
@@ -67,7 +67,9 @@ def survivors(cast: Cast, renamed_text: str) -> dict[str, int]:
     names |= {name.upper() for name in names}
     stems = tuple(name for name in names if len(name) >= _SHORTEST_STEM)
     words = Counter(re.findall(r"[A-ZÀ-Þ][^\W\d_]+", renamed_text))
-    return {word: count for word, count in sorted(words.items()) if word in names or word.startswith(stems)}
+    new = tuple(spelling for name in new_names for spelling in (name, name.upper()) if name.startswith(stems))
+    left = (word for word in sorted(words) if word in names or (word.startswith(stems) and not word.startswith(new)))
+    return {word: words[word] for word in left}
 
 
 def leftover_names(renamed_text: str, new_names: Iterable[str], limit: int = 60) -> dict[str, int]:
