@@ -22,14 +22,18 @@ if __name__ == "__main__":
     with workers(2):
         found = {books[index].id: counts for index, counts in spread(partial(yields, seed=0), books)}
     chosen: dict[str, list[str]] = {}
-    for length in LENGTHS:
+    for length in sorted(LENGTHS, key=lambda length: length != "128k"):
         sizes = {book.id: found[book.id][length] for book in books if found[book.id][length][0]}
         questions = contexts = count = 0
-        # The books whose contexts hold the most questions, since a context is what costs.
-        for book in sorted(sizes, key=lambda book: -sizes[book][0] / sizes[book][1]):
+        # The same books at every length, as far as they go: those whose contexts hold the most questions at 128k.
+        for book in sorted(sizes, key=lambda book: (book not in chosen, -sizes[book][0] / sizes[book][1])):
             if questions < QUESTIONS or count < FEWEST_BOOKS:
                 chosen.setdefault(book, []).append(length)
                 questions, contexts, count = questions + sizes[book][0], contexts + sizes[book][1], count + 1
         print(f"{length}: {questions} questions on {contexts} contexts from {count} books")
-    lines = [f"{book.id}\t{' '.join(chosen[book.id])}\n" for book in books if book.id in chosen]
+    lines = [
+        f"{book.id}\t{' '.join(sorted(chosen[book.id], key=LENGTHS.__getitem__))}\n"
+        for book in books
+        if book.id in chosen
+    ]
     BOOKS.write_text("".join(["id\tlengths\n", *lines]), "utf-8")

@@ -11,6 +11,7 @@ from datasets import Features, List, Value
 from gandalf import rows
 from gandalf.check import thin_levels
 from gandalf.descriptions import LEVELS, stated
+from gandalf.source import Renaming
 from gandalf.swaps.rows import swap_tables
 from gandalf.swaps.standard import LENGTHS, listed_lengths, standard_tables
 from longfic.books.catalog import CASTS
@@ -88,7 +89,7 @@ class Gandalf(Builder):
         """A catalog book serves the lengths that it is listed for, and any other book all that it can."""
         is_shipped = cast_of(book).parent == CASTS
         lengths = listed_lengths().get(book.id, ()) if is_shipped else tuple(LENGTHS)
-        return Part(standard_tables, (book, lengths, self.options["seed"]), splits=lengths)
+        return Part(standard_tables, (book, lengths, self.options["seed"]), book.id, lengths)
 
     def _part(self, book: Chosen) -> Part:
         name, split = self.config_name, split_of(book)
@@ -106,7 +107,7 @@ class Gandalf(Builder):
         return part(rows.plain_tables, (book, split, self.options["negate"]))
 
     @property
-    def _renaming(self) -> rows.Renaming:
+    def _renaming(self) -> Renaming:
         gender = pick("value of the option gender", self.options["gender"], GENDER_PROBES)
         names = Path(self.options["names"]).expanduser().resolve() if self.options["names"] else None
         return self.options["seed"], gender, names

@@ -59,12 +59,6 @@ def thin_levels(descriptions: Iterable[Description]) -> dict[int, str]:
     }
 
 
-def asked_descriptions(evidence: Evidence) -> list[Description]:
-    descriptions = describe(evidence)
-    thin = thin_levels(descriptions)
-    return [each for each in descriptions if each.level not in thin]
-
-
 def fatal_problems(cast: Cast) -> Iterator[str]:
     """Problems that would make a question wrong, found without the book."""
     descriptions = stated(cast)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from gandalf.evidence import Evidence
 from longfic.books.book import Span
@@ -31,15 +32,16 @@ class Description:
     support: tuple[tuple[Character, Fact], ...]  # The facts that it rests on, outermost first.
 
 
-def name_words(character: Character) -> set[str]:
-    """Every word or term that gives the character away, whether or not it can be renamed."""
-    return {*character.terms, *proper_words(f"{character.name} {character.short}")}
+@lru_cache(maxsize=2000)
+def _name_forms(name: str, others: tuple[str, ...]) -> list[str]:
+    """Every word, term or alias that gives a character away, whether or not it can be renamed."""
+    return sorted({*others, *proper_words(name)})
 
 
 def names_in(text: str, character: Character) -> list[str]:
     """The character's names that the text has. Letter case counts: `pocket` does not name Herbert Pocket."""
-    forms = name_words(character) | set(character.aliases)
-    return sorted(form for form in forms if (form in text or form.upper() in text) and contains(text, form))
+    forms = _name_forms(f"{character.name} {character.short}", character.terms + character.aliases)
+    return [form for form in forms if (form in text or form.upper() in text) and contains(text, form)]
 
 
 def stated(cast: Cast) -> list[Description]:

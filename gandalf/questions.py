@@ -44,7 +44,9 @@ def description_to_name(book_id: str, descriptions: Sequence[Description], *, ne
 def _named(descriptions: Sequence[Description]) -> dict[str, set[str]]:
     """For each description, the characters who share a name with it."""
     people: dict[str, Character] = {each.subject.id: each.subject for each in descriptions}
-    return {each.key: {key for key, person in people.items() if names_in(each.text, person)} for each in descriptions}
+    with_names = (each for each in descriptions if not each.text.islower())
+    named = {each.key: {key for key, person in people.items() if names_in(each.text, person)} for each in with_names}
+    return {each.key: named.get(each.key, set()) for each in descriptions}
 
 
 def _rivals(key: str, right: Description, descriptions: Sequence[Description], obvious: set[str]) -> list[Description]:

@@ -1,13 +1,13 @@
 """A stretch of a book under one schedule of swaps: its text, and its questions."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from gandalf.check import CHOICES
-from gandalf.descriptions import Description, describe, passages
-from gandalf.evidence import Evidence
+from gandalf.descriptions import Description, passages
+from gandalf.source import Source
 from gandalf.swaps.schedule import MAX_BEARERS, is_gone, make_schedule, mentions_in
-from longfic.books.book import Book, Span
+from longfic.books.book import Span
 from longfic.books.passages.retrieval import paragraphs
 from longfic.books.renaming.swapping import Swappable, swap_names
 from longfic.data.parts import Row
@@ -20,13 +20,15 @@ _AROUND = 300
 class SwapBook:
     """What all of a book's editions under one seed share. Offsets are into `swappable.text`."""
 
-    def __init__(self, book: Book, evidence: Evidence, seed: int) -> None:
-        self.id, self.cast, self.seed = book.id, evidence.cast, seed
-        self.swappable = Swappable(book, evidence.cast, seed)
-        self.pool = swap_names(book, MAX_BEARERS, seed, evidence.cast)
+    def __init__(self, source: Source, seed: int) -> None:
+        self.source, self.id, self.cast, self.seed = source, source.book.id, source.cast, seed
+        self.swappable = Swappable(source.book, source.cast, seed, source.finder)
+        self.pool = swap_names(source.book, MAX_BEARERS, seed, source.cast)
         self.paragraphs = paragraphs(self.swappable.text)
         self.starts = [each.start for each in self.paragraphs]
-        found = ((each, list(map(self.swappable.move, passages(each, evidence)))) for each in describe(evidence))
+        found = (
+            (each, list(map(self.swappable.move, passages(each, source.evidence)))) for each in source.descriptions
+        )
         self.descriptions = [(each, spans) for each, spans in found if self._shows(each, spans)]
 
     def _shows(self, description: Description, spans: Sequence[Span]) -> bool:
@@ -45,7 +47,13 @@ class SwapBook:
                 yield description, spans
 
 
+# `Desc2Name-Swap` and `Standard` build a book's parts one after the other.
+open_swap_book = lru_cache(maxsize=1)(SwapBook)
+
+
 class Edition:
+    """`asked` are descriptions from `askable`. `early_rounds` counts each name's exchanges before the last quarter."""
+
     def __init__(
         self, book: SwapBook, span: Span, asked: Sequence[tuple[Description, list[Span]]], early_rounds: int
     ) -> None:

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from gandalf.check import CHOICES
 from gandalf.descriptions import Description
-from gandalf.rows import book_columns, open_book
-from gandalf.swaps.edition import Edition, SwapBook
+from gandalf.source import open_source
+from gandalf.swaps.edition import Edition, SwapBook, open_swap_book
 from longfic.books.book import Span
 from longfic.books.selection import Chosen
 from longfic.data.parts import Row, Tables
@@ -22,26 +22,24 @@ LENGTHS = {f"{size}k": 1000 * size for size in (8, 16, 32, 64, 128, 256)}
 # Which catalog books serve which lengths. benchmarks/standard_books.py writes it, once for a data version.
 BOOKS = Path(__file__).with_name("standard_books.tsv")
 # The most stretches that one book gives. Short ones hold few questions each.
-_STRETCHES = {"8k": 4, "16k": 3, "32k": 2}
+_STRETCHES = {"8k": 4, "16k": 3, "32k": 2, "256k": 2}
 # Two passages a tenth of a novel apart do not fit the shortest length.
-_LEVELS = (1, 2)
-_MOST_A_LEVEL = 2  # Questions on one character, since they are right or wrong together.
+_MIX = {1: 1, 2: 2}  # The levels, and their shares of the questions.
+_MOST_ASKED = {1: 2, 2: 3}  # Questions on one character, by level. They are right or wrong together.
 _EARLY_ROUNDS = 1
 # A context's `typical_tokens`, as shares of its length. Real tokenizers give from 0.9 to 1.11 times as many.
 _FEWEST, _AIM, _MOST = 0.765, 0.8, 0.85
 _NOTICE_TOKENS = 400
 _STEPS = 12  # Stretches are tried at starts this fraction of their length apart.
-_WEIGHTS = [
-    (re.compile(pattern), weight) for pattern, weight in (("[A-Za-z]+", 46), (r"[^A-Za-z\s]", 105), ("[A-Z]", 10))
-]
+_WORD, _MARK, _CAPITAL = map(re.compile, ("[A-Za-z]+", r"[^A-Za-z\s]", "[A-Z]"))
 
 Asked = list[tuple[Description, list[Span]]]
 
 
 def typical_tokens(text: str) -> int:
     """An estimate for English prose that is the same on every machine, fitted to five tokenizers."""
-    letters = sum(map(len, _WEIGHTS[0][0].findall(text)))
-    return (15 * letters + sum(weight * len(pattern.findall(text)) for pattern, weight in _WEIGHTS) + 50) // 100
+    words, marks, capitals = (pattern.findall(text) for pattern in (_WORD, _MARK, _CAPITAL))
+    return (46 * len(words) + 15 * sum(map(len, words)) + 105 * len(marks) + 10 * len(capitals) + 50) // 100
 
 
 @cache
@@ -52,18 +50,17 @@ def listed_lengths() -> dict[str, tuple[str, ...]]:
 
 def standard_tables(chosen: Chosen, lengths: Sequence[str], seed: int) -> Tables:
     """The questions, and each context once, in the table `contexts`."""
-    book, evidence = open_book(chosen)
-    source = SwapBook(book, evidence, seed)
-    text = source.swappable.text
-    sizes = [0, *accumulate(typical_tokens(text[start:end]) for start, end in source.paragraphs)]
+    book = open_swap_book(open_source(chosen), seed)
+    text = book.swappable.text
+    sizes = [0, *accumulate(typical_tokens(text[start:end]) for start, end in book.paragraphs)]
     tables: dict[tuple[str, str], list[Row]] = {}
     for length in lengths:
         rows, contexts = [], []
-        for number, (span, asked) in enumerate(_best_stretches(source, sizes, length), 1):
-            edition = Edition(source, span, asked, _EARLY_ROUNDS)
+        for number, (span, asked) in enumerate(_best_stretches(book, sizes, length), 1):
+            edition = Edition(book, span, asked, _EARLY_ROUNDS)
             if _FEWEST <= typical_tokens(edition.text) / LENGTHS[length] <= _MOST:
                 key = {"context_id": f"{book.id}-{length}-{number}"}
-                about = book_columns(chosen, evidence, "", edition.text) | key
+                about = book.source.columns("", edition.text) | key
                 rows += [row | about | {"id": f"{length}-{row['id']}"} for row in edition.questions()]
                 contexts.append({**key, "context": edition.text, "swaps": edition.swaps})
         tables["Standard", length] = rows = _evenly_mixed(rows)
@@ -72,14 +69,14 @@ def standard_tables(chosen: Chosen, lengths: Sequence[str], seed: int) -> Tables
     return tables
 
 
-def _best_stretches(source: SwapBook, sizes: Sequence[int], length: str) -> list[tuple[Span, Asked]]:
+def _best_stretches(book: SwapBook, sizes: Sequence[int], length: str) -> list[tuple[Span, Asked]]:
     """The stretches with the most questions of both levels, none overlapping another, in the book's order."""
 
     def worth(stretch: tuple[Span, Asked]) -> tuple[int, int]:
         levels = Counter(description.level for description, _ in stretch[1])
-        return min(levels[level] for level in _LEVELS), levels.total()
+        return min(levels[level] // share for level, share in _MIX.items()), levels.total()
 
-    candidates = [(span, _asked(source, span)) for span in _stretches(source.paragraphs, sizes, LENGTHS[length])]
+    candidates = [(span, _asked(book, span)) for span in _stretches(book.paragraphs, sizes, LENGTHS[length])]
     best: list[tuple[Span, Asked]] = []
     for span, asked in sorted(candidates, key=worth, reverse=True):
         is_apart = all(span.end <= other.start or other.end <= span.start for other, _ in best)
@@ -98,21 +95,22 @@ def _stretches(paragraphs: Sequence[Span], sizes: Sequence[int], tokens: int) ->
             yield Span(paragraphs[first].start, paragraphs[after - 1].end)
 
 
-def _asked(source: SwapBook, span: Span) -> Asked:
+def _asked(book: SwapBook, span: Span) -> Asked:
     """Of ten characters at most, so that every context has one group of names, and so as many notices."""
     taken: dict[str, Counter[int]] = {}
     asked = []
-    for description, spans in source.askable(span):
+    for description, spans in book.askable(span):
         subject, level = description.subject.id, description.level
-        if level in _LEVELS and (subject in taken or len(taken) < CHOICES):
+        if level in _MIX and (subject in taken or len(taken) < CHOICES):
             taken.setdefault(subject, Counter())[level] += 1
-            if taken[subject][level] <= _MOST_A_LEVEL:
+            if taken[subject][level] <= _MOST_ASKED[level]:
                 asked.append((description, spans))
     return asked
 
 
 def _evenly_mixed(rows: Sequence[Row]) -> list[Row]:
-    """As many rows of each level, so that every length has the same mix."""
-    ids = [shuffled((row["id"] for row in rows if row["level"] == level), "mix") for level in _LEVELS]
-    kept = set(chain.from_iterable(zip(*ids, strict=False)))
+    """As many rows as can be kept in the shares of the mix, which is then the same at every length."""
+    ids = {level: shuffled((row["id"] for row in rows if row["level"] == level), "mix") for level in _MIX}
+    times = min(len(ids[level]) // share for level, share in _MIX.items())
+    kept = {key for level, share in _MIX.items() for key in ids[level][: times * share]}
     return [row for row in rows if row["id"] in kept]

@@ -51,7 +51,7 @@ class Part:
         try:
             return self._read(config, split)
         except (OSError, BadZipFile, ValueError, NotImplementedError):
-            self._store(_make(self))
+            self._store(self.make(*self.arguments))
             return self._read(config, split)
 
     def _read(self, config: str, split: str | None) -> list[Row]:
@@ -67,16 +67,20 @@ class Part:
 
 
 def prepare(parts: Sequence[Part], description: str) -> None:
-    """Build the parts that are not cached."""
-    missing = [part for part in parts if not part.is_built]
-    with progress(description, len(parts), done=len(parts) - len(missing), unit="book") as advance:
-        for index, tables in spread(_make, missing):
-            missing[index]._store(tables)
+    """Build the parts that are not cached. One book's parts are built together, so that they can share their work."""
+    books: dict[str, dict[str, Part]] = {}
+    for part in parts:
+        books.setdefault(part.book_id or part.key, {})[part.key] = part
+    missing = [own for each in books.values() if (own := [part for part in each.values() if not part.is_built])]
+    with progress(description, len(books), done=len(books) - len(missing), unit="book") as advance:
+        for index, built in spread(_make_all, missing):
+            for part, tables in zip(missing[index], built, strict=True):
+                part._store(tables)
             advance(1)
 
 
-def _make(part: Part) -> Tables:
-    return part.make(*part.arguments)
+def _make_all(parts: Sequence[Part]) -> list[Tables]:
+    return [part.make(*part.arguments) for part in parts]
 
 
 def _content(value: object) -> object:

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from longfic.books.selection import Books
 from longfic.data.builder import Builder
 from longfic.data.configs import plan_splits, share_options
-from longfic.data.parts import Row
+from longfic.data.parts import Row, prepare
 from longfic.errors import LongficError
 from longfic.files.digests import digest
 from longfic.files.writing import write_text
@@ -52,9 +52,9 @@ def export(
         out.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=out, prefix=".partial-") as scratch:
             staged = Path(scratch)
-            written = [
-                _write_config(builder(name, books, **share), kept[name], staged) for name, share in shares.items()
-            ]
+            builders = [builder(name, books, **share) for name, share in shares.items()]
+            prepare([part for each in builders for part in each.parts()], f"Building {benchmark.name}")
+            written = [_write_config(each, kept[each.config_name], staged) for each in builders]
             written = [config for config in written if config.splits]
             if not written:
                 raise LongficError(f"{benchmark.name} has no rows for these books.")

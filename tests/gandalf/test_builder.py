@@ -161,7 +161,7 @@ def test_every_choice_has_its_passages_in_the_evidence_context():
 
 def test_plain_configs_never_rename_and_renaming_needs_no_descriptions(own_book, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("gandalf.rows.rename_book", None)
+        patch.setattr("gandalf.source.rename_found", None)
         assert rows("Desc2Name", [own_book]) and rows("books", [own_book])
     cast = re.sub(r"^level_\d = (\{.*|\[\n(  .*\n)*\])\n", "", own_book.read_text("utf-8"), flags=re.MULTILINE)
     own_book.write_text(cast, "utf-8")

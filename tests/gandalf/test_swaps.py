@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import longfic
 from gandalf.builder import Gandalf
-from gandalf.rows import open_book
+from gandalf.source import open_source
 from gandalf.swaps.edition import Edition, SwapBook
 from gandalf.swaps.replay import row_problems
 from gandalf.swaps.standard import LENGTHS, listed_lengths
@@ -25,7 +25,7 @@ def built(books="sample", config="Desc2Name-Swap", split="test", **options):
 
 @pytest.fixture(scope="module")
 def source():
-    return SwapBook(*open_book(longfic.select("sample")[0]), seed=0)
+    return SwapBook(open_source(longfic.select("sample")[0]), seed=0)
 
 
 def edition(source, seed):
@@ -120,7 +120,7 @@ def test_standard_contexts_differ_only_in_length(mirror, small_model):
     tokenizer = AutoTokenizer.from_pretrained(small_model)
     for length, tokens in LENGTHS.items():
         rows = [row for row, _ in built(book, "Standard", length)]
-        assert Counter(row["level"] for row in rows) == {1: len(rows) / 2, 2: len(rows) / 2}
+        assert Counter(row["level"] for row in rows) == {1: len(rows) / 3, 2: 2 * len(rows) / 3}
         assert {len(row["swaps"]) for row in rows} == {25}
         assert not [problem for row in rows for problem in row_problems(row, row["context"])]
         assert 2 / 3 * 1.024 * tokens < len(tokenizer.encode(rows[0]["context"], verbose=False)) < tokens - 200

@@ -96,8 +96,8 @@ class Swappable:
     is given no name keeps the fixed one that `text` has.
     """
 
-    def __init__(self, book: Book, cast: Cast, seed: int = 0) -> None:
-        self._finder = Finder(Roster(cast), book.text)
+    def __init__(self, book: Book, cast: Cast, seed: int = 0, finder: Finder | None = None) -> None:
+        self._finder = finder or Finder(Roster(cast), book.text)
         self.renamed = rename_found(book, cast, self._finder, seed)
         self.text = self.renamed.text
         self._resolver = Resolver(self._finder, book.text, self.renamed.hits)
