@@ -144,7 +144,7 @@ class GenerationTask(Task):
 
     @property
     def summary(self) -> str:
-        return "Write a story's missing lines of dialogue. BLEU-1 counts the words shared with the real ones."
+        return "Write a story's missing dialogue. BLEU-1 is word overlap with the real lines."
 
     @property
     def without_context(self) -> str:

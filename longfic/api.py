@@ -20,11 +20,12 @@ from longfic.reports.contents import gather
 from longfic.reports.report import Report
 from longfic.runs import running
 from longfic.runs.comparing import Comparison, compare_results
+from longfic.runs.demo import demo_systems, open_demo
 from longfic.runs.own_predictions import gather_results, own_result
 from longfic.runs.planning import Consent, confirm_cost, fitting_texts
 from longfic.runs.prompt_column import with_prompts
 from longfic.runs.prompts import ANSWER_BY
-from longfic.runs.questions import open_configs, open_demo, open_questions
+from longfic.runs.questions import open_configs, open_questions
 from longfic.runs.results import Result
 from longfic.runs.running import DryRun
 from longfic.runs.standard import plan_lengths, run_lengths
@@ -93,8 +94,11 @@ def run_all(
             sets = open_configs(find_benchmark(benchmark), _listed(config), split, books, options, first_limit)
         work = []
         for questions in sets:
-            models = _listed(model) or [key for key, found in questions.task.baselines.items() if found.in_demo]
-            systems = [running.open_system(each, questions, settings) for each in models]
+            if benchmark is None and not (books or _listed(model)):
+                systems = demo_systems(questions, settings)
+            else:
+                main = [key for key, found in questions.task.baselines.items() if found.in_demo]
+                systems = [running.open_system(each, questions, settings) for each in _listed(model) or main]
             asked = questions.narrowed(fitting_texts(questions, systems), limit) if fit else questions
             work += [(asked, system) for system in systems]
         if not work:

@@ -82,7 +82,7 @@ class AnswerTask(Task):
 
     @property
     def summary(self) -> str:
-        return "Answer a question on a whole story. ROUGE-L counts the words shared with a reference, in order."
+        return "Answer a question on a whole story. ROUGE-L is word overlap with a reference."
 
     @property
     def example(self) -> Example:

@@ -25,13 +25,14 @@ def compare(
     print_results(found.results, as_json=False)
     print()
     for pair in found.pairs:
-        print_gaps(f"{pair.a} minus {pair.b}", pair.gaps)
+        asking = "; ".join(pair.asked_differently)
+        print_gaps(f"{pair.a} minus {pair.b}", pair.gaps, asking and f"They were asked in different ways: {asking}.")
     print("Detectable: the smallest true difference that these rows would show four times in five.")
     if len(found.pairs) > 1:
         print(f"The intervals are not corrected for making {len(found.pairs)} comparisons.")
 
 
-def print_gaps(title: str, gaps: Sequence["Gap"]) -> None:
+def print_gaps(title: str, gaps: Sequence["Gap"], about: str = "") -> None:
     rows = []
     for gap in gaps:
         found = gap.difference
@@ -41,4 +42,4 @@ def print_gaps(title: str, gaps: Sequence["Gap"]) -> None:
         rows.append([gap.rows, found.n, *numbers, detectable, "yes" if found.significant else "no"])
     columns = ["", "n", "first", "second", "difference", "95% CI", "detectable", "clear of 0"]
     over_rows = "" if gaps[0].difference.ci_groups else " (one book, so the interval is over its rows)"
-    print_table(f"{title}, in points{over_rows}", columns, rows)
+    print_table(f"{title}, in points{over_rows}", columns, rows, about=about)

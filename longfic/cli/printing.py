@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from longfic.progress import note
+from longfic.registry import find_benchmark
 
 if TYPE_CHECKING:
     from longfic.runs.results import Result
@@ -36,8 +37,13 @@ def _finite(value: object) -> object:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]], *, text_columns: int = 1) -> None:
-    """The first `text_columns` are set left and the rest right. Cells are never read as markup, and never cut."""
+def print_table(
+    title: str, columns: Sequence[str], rows: Iterable[Sequence[object]], *, text_columns: int = 1, about: str = ""
+) -> None:
+    """The first `text_columns` are set left and the rest right. Cells are never read as markup, and never cut.
+
+    `about` is a line under the title.
+    """
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -50,6 +56,8 @@ def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[obje
         table.add_row(*(Text(f"{cell:,}" if type(cell) is int else str(cell)) for cell in row))
     console = Console(width=None if sys.stdout.isatty() else 200, highlight=False)
     console.print(Text(title, style="bold"))
+    if about:
+        console.print(Text(about))
     console.print(table)
     console.print()
 
@@ -58,7 +66,7 @@ def percent(value: float | None) -> str:
     return "-" if value is None or math.isnan(value) else f"{100 * value:.1f}"
 
 
-def print_results(results: Sequence["Result"], *, as_json: bool, signatures: bool = True) -> None:
+def print_results(results: Sequence["Result"], *, as_json: bool) -> None:
     if as_json:
         print_json(results[0].to_dict() if len(results) == 1 else {"runs": [each.to_dict() for each in results]})
     else:
@@ -66,7 +74,7 @@ def print_results(results: Sequence["Result"], *, as_json: bool, signatures: boo
             results, lambda each: (each.setup["benchmark"], each.setup["data"], each.task.headline)
         ):
             _print_scores(list(alike))
-        for result in results if signatures else ():
+        for result in results:
             print(result.signature)
     note_counts(results)
 
@@ -88,20 +96,24 @@ def note_counts(results: Sequence["Result"]) -> None:
 
 
 def _print_scores(results: Sequence["Result"]) -> None:
-    first = results[0]
+    from longfic.runs.asking import context_of, is_prompted, way_of
+
+    first, has_ways = results[0], any(map(is_prompted, results))
     shown = {score.key for result in results for score in result.headline[1:]}
     others = {key: title for key, title in first.task.headline.items() if key in shown}
     rows: list[list[Any]] = []
     for result in results:
-        main, context = result.score, result.setup["context"]
+        main, context = result.score, context_of(result)
         if ":" in context and "share" in result.seen:
             context += f" ({result.seen['share']:.1%})"
         interval = "-" if main.low is None else f"{percent(main.low)}-{percent(main.high)}"
-        names = [result.setup["config"], result.setup["model"], context, len(result.records)]
-        rows.append([*names, percent(main.value), interval, *(percent(result.scores.get(key)) for key in others)])
-    columns = ["config", "model", "context", "n", first.score.title, "95% CI", *others.values()]
+        names = [result.setup["config"], result.setup["model"], context, *([way_of(result)] if has_ways else [])]
+        figures = [percent(main.value), interval, percent(result.task.chance(result.rows))]
+        rows.append([*names, len(result.records), *figures, *(percent(result.scores.get(key)) for key in others)])
+    names = ["config", "model", "context", *(["answers"] if has_ways else [])]
+    columns = [*names, "n", first.score.title, "95% CI", "chance", *others.values()]
     title = f"{first.setup['benchmark']}, data version {first.setup['data']}, in per cent"
-    print_table(title, columns, rows, text_columns=3)
+    print_table(title, columns, rows, text_columns=len(names))
 
 
 def print_dry_runs(dry_runs: Sequence["DryRun"], *, as_json: bool) -> None:
@@ -109,9 +121,14 @@ def print_dry_runs(dry_runs: Sequence["DryRun"], *, as_json: bool) -> None:
     if as_json:
         return print_json(costs[0] if len(costs) == 1 else {"runs": costs})
     columns = [key for key in costs[0] if key != "benchmark"]
-    rows = [[cost[key] for key in columns] for cost in costs]
+    closed = [cost | {"context": _without_context(cost)} if cost["context"] == "none" else cost for cost in costs]
+    rows = [[cost[key] for key in columns] for cost in closed]
     print_table("Still to spend", [key.replace("_", " ") for key in columns], rows, text_columns=3)
     every, distinct, cached = (sum(each[f"{key}_tokens"] for each in costs) for key in ("input", "distinct", "cached"))
     print(f"Without a prompt cache: {every:,} input tokens.")
     print(f"With one, at best: {distinct:,} distinct tokens read afresh, and {cached:,} from the cache.")
     print("Output tokens are an upper limit, unless the model turns out to think.")
+
+
+def _without_context(cost: Mapping[str, Any]) -> str:
+    return find_benchmark(cost["benchmark"]).open_task(cost["config"]).without_context

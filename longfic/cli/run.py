@@ -6,12 +6,11 @@ from typer import Argument, Option
 
 import longfic
 from longfic.cli import flags
+from longfic.cli.demo import print_demo
 from longfic.cli.notes import resumable
 from longfic.cli.printing import print_dry_runs, print_results
 from longfic.models.specs import ModelSettings
 from longfic.progress import note
-
-_NEXT = "These are the baselines on the built-in story. For real novels: longfic run gandalf --model tfidf --books 1342"
 
 
 @flags.with_model_settings
@@ -41,8 +40,8 @@ def run(
     settings: ModelSettings,
 ) -> None:
     """Score a model. Predictions are kept as they are made, and the same command resumes."""
-    is_demo = benchmark is None and not (model or books or out)
-    folder = None if is_demo else out or flags.RUNS
+    is_demo = benchmark is None and not (model or books)
+    folder = out if is_demo else out or flags.RUNS
     with resumable(folder):
         results = longfic.run_all(
             benchmark,
@@ -66,5 +65,9 @@ def run(
         )
     if dry_run:
         return print_dry_runs(results, as_json=as_json)
-    print_results(results, as_json=as_json, signatures=not is_demo)
-    note(_NEXT if is_demo else f"Predictions are in {folder}.")
+    if is_demo and not as_json:
+        print_demo(results)
+    else:
+        print_results(results, as_json=as_json)
+    if folder:
+        note(f"Predictions are in {folder}.")

@@ -61,6 +61,8 @@ def standard(
 
 
 def _print_standard(found: "StandardResult") -> None:
+    from longfic.runs.asking import label
+
     scores, first = found.scores, next(iter(found.results.values()))
     rows: list[list[object]] = []
     for length, result in found.results.items():
@@ -69,7 +71,7 @@ def _print_standard(found: "StandardResult") -> None:
             [length, len(result.records), percent(main.value), f"{percent(main.low)}-{percent(main.high)}", *levels]
         )
     rows += [[length, "", "not run", "", "", ""] for length in found.not_run]
-    title = f"{first.setup['model']}, context {first.setup['context']}, data version {first.setup['data']}, in per cent"
+    title = f"{label(first)}, data version {first.setup['data']}, in per cent"
     print_table(title, ["length", "n", "accuracy", "95% CI", "level 1", "level 2"], rows)
     print(f"Chance: {percent(found.chance)}")
     if scores["accuracy"] is None:

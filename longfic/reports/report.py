@@ -12,7 +12,7 @@ from longfic.reports.writing import write_csv, write_page
 
 @dataclass(frozen=True)
 class Report:
-    sections: Sequence[Section] = field(repr=False)  # One for each set of questions, and one for each ranking.
+    sections: Sequence[Section] = field(repr=False)
     max_errors: int | None = None
     path: Path | None = None  # The page, if it was written.
     csv_files: int = 0

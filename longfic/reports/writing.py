@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from longfic.files.sheets import write_table
 from longfic.files.writing import replacing
-from longfic.reports import charts
+from longfic.reports import charts, layout
 from longfic.reports.contents import Section
 from longfic.reports.tables import Table
 
@@ -24,7 +24,9 @@ def write_page(sections: Sequence[Section], path: Path, max_errors: int | None =
     )
     page = templates.get_template("page.html.jinja")
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", errors="replace") as file:
-        file.writelines(page.generate(sections=sections, charts=charts, cell=_cell, max_errors=max_errors))
+        file.writelines(
+            page.generate(sections=sections, charts=charts, layout=layout, cell=_cell, max_errors=max_errors)
+        )
 
 
 def write_csv(sections: Sequence[Section], folder: Path) -> int:

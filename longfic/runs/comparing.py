@@ -6,7 +6,8 @@ from itertools import combinations
 from typing import Any
 
 from longfic.errors import LongficError
-from longfic.runs.results import Result, labels
+from longfic.runs.asking import differences_in_asking, told_apart
+from longfic.runs.results import Result
 from longfic.stats.paired import PairedDifference, paired_difference
 
 MAX_RUNS = 50
@@ -30,10 +31,14 @@ class Pair:
     a: str
     b: str
     gaps: list[Gap]  # Over all rows first, then by level.
+    asked_differently: list[str]  # Such as "context full against closed-book". Empty if nothing is known to differ.
 
     @property
     def difference(self) -> PairedDifference:
         return self.gaps[0].difference
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**vars(self), "gaps": [gap.to_dict() for gap in self.gaps]}
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,7 @@ class Comparison:
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
-        pairs = [{"a": each.a, "b": each.b, "gaps": [gap.to_dict() for gap in each.gaps]} for each in self.pairs]
+        pairs = [pair.to_dict() for pair in self.pairs]
         return {"runs": [result.to_dict() for result in self.results], "comparisons": pairs}
 
 
@@ -54,8 +59,10 @@ def compare_results(results: Sequence[Result]) -> Comparison:
         raise LongficError(f"Give from 2 to {MAX_RUNS} different runs, not {len(results)}.")
     for other in results[1:]:
         _check_same_data(results[0], other)
-    named = combinations(zip(labels(results), results, strict=True), 2)
-    return Comparison(list(results), [Pair(a, b, gaps(one, other)) for (a, one), (b, other) in named])
+    names = told_apart([each.setup["model"] for each in results], [each.setup for each in results])
+    named = combinations(zip(names, results, strict=True), 2)
+    pairs = [Pair(a, b, gaps(one, other), differences_in_asking(one, other)) for (a, one), (b, other) in named]
+    return Comparison(list(results), pairs)
 
 
 def _check_same_data(a: Result, b: Result) -> None:

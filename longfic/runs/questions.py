@@ -13,7 +13,7 @@ from longfic.errors import LongficError
 from longfic.files.digests import digest
 from longfic.options import Option
 from longfic.progress import note
-from longfic.registry import Benchmark, benchmarks, pick
+from longfic.registry import Benchmark, pick
 from longfic.runs.systems import Item
 from longfic.runs.task import Row, Task, sample
 
@@ -128,16 +128,4 @@ def open_configs(
         raise empty[0]
     for message in dict.fromkeys(map(str, empty)):
         note(message)
-    return found
-
-
-def open_demo(split: str, books: Books, options: Mapping[str, Option], limit: int | None) -> list[Questions]:
-    """The questions of every benchmark's configs that are marked `in_demo`."""
-    found = []
-    for benchmark in benchmarks().values():
-        try:
-            if demo := [name for name, spec in benchmark.builder_class.CONFIGS.items() if spec.in_demo]:
-                found += open_configs(benchmark, demo, split, books, options, limit)
-        except NoRows as error:
-            note(f"{benchmark.name} is left out. {error}")
     return found

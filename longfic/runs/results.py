@@ -169,15 +169,3 @@ def reopen(result: Result) -> Questions:
 
 def signature_text(setup: Mapping[str, str]) -> str:
     return "|".join(f"{key}:{value}" for key, value in setup.items())
-
-
-def labels(results: Sequence[Result]) -> list[str]:
-    """Short names that tell the results apart: the model, and whatever else differs between runs of one model."""
-    names = []
-    for result in results:
-        alike = [each.setup for each in results if each.setup["model"] == result.setup["model"]]
-        varying = [key for key, value in result.setup.items() if any(each.get(key) != value for each in alike)]
-        shown = [key for key in varying if key not in ("rows", "tokenizer", "prompt")] or varying
-        values = {key: result.setup[key][:12] if key == "revision" else result.setup[key] for key in shown}
-        names.append(", ".join([result.setup["model"], *(f"{key} {value}" for key, value in values.items())]))
-    return names

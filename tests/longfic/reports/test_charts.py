@@ -11,12 +11,12 @@ from longfic.reports.writing import write_page
 NAME = r"<b>$\frac$ 模型"
 KEYS = ("model", "context", "tokens", "score", "ci_low", "ci_high")
 RUNS = [
-    (NAME, "none", 0, 0.1, 0.05, 0.2),
+    (NAME, "closed-book", 0, 0.1, 0.05, 0.2),
     (NAME, "head:500", 500, 0.3, None, None),
     (NAME, "retrieve:500", 480, 0.5, 0.4, 0.6),
     (NAME, "full", 90_000, 0.7, 0.6, 0.8),
 ]
-LENGTHS = Table("Lengths", [dict(zip(KEYS, run, strict=True)) for run in RUNS])
+LENGTHS = Table("Lengths", [dict(zip(KEYS, run, strict=True)) for run in RUNS], chance=0.1)
 
 
 def test_the_chart_is_the_same_each_time_with_text_as_text_and_nothing_from_outside():
@@ -24,7 +24,7 @@ def test_the_chart_is_the_same_each_time_with_text_as_text_and_nothing_from_outs
     with matplotlib.rc_context({"text.usetex": True, "lines.linewidth": 9}):
         assert line_chart(LENGTHS) == chart
     texts = {each.text for each in ElementTree.fromstring(chart.svg).findall(".//{*}text")}
-    assert {"none", "100", "100,000", "80", "score, per cent"} <= texts
+    assert {"closed-book", "chance", "100", "100,000", "80", "score, per cent"} <= texts
     assert set(re.findall(r'(?:href="|url\()(.)', chart.svg)) == {"#"}
     assert [name for name, _, _ in chart.legend] == [f"{NAME}, head", f"{NAME}, retrieve"]
 

@@ -1,4 +1,8 @@
+from dataclasses import replace
+
 import pytest
+
+import longfic
 
 RUN = ("run", "gandalf", "--config", "Desc2Name-Rep", "--books", "sample", "--json")
 
@@ -27,3 +31,29 @@ def test_differences_are_paired_and_by_level(longfic_command):
 def test_other_data_is_refused_with_what_differs(longfic_command, own_book, flags, message):
     runs = [longfic_command(*RUN, "--model", "random", *more).json()["predictions"] for more in ((), flags)]
     assert message in longfic_command("compare", *runs).error()
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({"model": "other", "chat": "off"}, []),
+        ({"context": "none"}, ["context full against closed-book"]),
+        ({"prompt": "likelihood-2"}, ["by letter against by likelihood"]),
+        ({"prompt": "letter-2"}, ["other wording of the prompts"]),
+        ({"chat": "on", "thinking_tokens": "64"}, ["chat off against on", "thinking_tokens 0 against 64"]),
+        ({"prompt": "none"}, []),
+        ({"prompt": "unknown", "context": "unknown"}, []),
+    ],
+)
+def test_a_pair_says_how_it_was_asked_differently(changes, expected):
+    run = longfic.run("gandalf", "Desc2Name", model="tfidf", books="sample", limit=5)
+    first = replace(run, setup={**run.setup, "prompt": "letter-1", "chat": "off"})
+    comparison = longfic.compare(first, replace(first, setup={**first.setup, **changes}))
+    assert comparison.to_dict()["comparisons"][0]["asked_differently"] == expected
+
+
+def test_the_command_says_that_one_run_was_closed_book(longfic_command):
+    for context in ("full", "none"):
+        longfic_command(*RUN, "--model", "tfidf", "--context", context, "--limit", 5)
+    out = longfic_command("compare", "longfic-runs").out
+    assert "asked in different ways: context full against closed-book." in out and out.count("closed-book") == 2
