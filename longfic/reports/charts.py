@@ -102,7 +102,7 @@ def _draw(
             legend.append((name, colour, _MARKERS[marker]))
         if chance is not None:
             axes.axhline(100 * chance, color="#888888", linestyle="--", linewidth=1)
-            axes.annotate(" chance", (1, 100 * chance), xycoords=("axes fraction", "data"), va="center")
+            axes.text(1.01, 100 * chance, "chance", transform=axes.get_yaxis_transform(), va="center")
         axes.set(xscale="log", xlabel=across, ylabel=up, ylim=(0, min(axes.get_ylim()[1], 100)))
         axes.set_xticks(list(ticks), list(ticks.values()))
         axes.minorticks_off()

@@ -63,7 +63,7 @@ def test_without_a_network_the_way_out_is_named(longfic_command, tmp_path, monke
 
 def test_the_table_has_a_column_a_level(longfic_command):
     table = longfic_command("run", "gandalf", "--books", "sample", "--model", "tfidf").out
-    assert "level 4" in table and table.count("model:tfidf") == 4
+    assert "level 4" in table and table.count("model:tfidf") == 5
 
 
 def test_list(longfic_command):
