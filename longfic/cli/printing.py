@@ -87,7 +87,8 @@ def note_counts(results: Sequence["Result"]) -> None:
             if count:
                 note(f"{name}: {count:,} {_COUNTS[kind]}.")
         if result.unanswered:
-            note(f"{name}: {len(result.unanswered):,} questions have no answer, and count as wrong. --json names them.")
+            share = f"{len(result.unanswered):,} of {len(result.records):,} questions"
+            note(f"{name}: no answer to {share}, which count as wrong. --json names them.")
         if usage["prompt_tokens"]:
             note(
                 f"{name}: {usage['prompt_tokens']:,} prompt tokens, {usage['cached_tokens']:,} of them cached, "
