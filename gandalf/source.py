@@ -58,7 +58,7 @@ class Source:
 
 
 def open_source(chosen: Chosen) -> Source:
-    """A book's parts are built one after another, so the last source is kept, for as long as its files are unchanged."""
+    """A book's parts are built one after another, so the last source is kept until its files change."""
     return _last_source(chosen, *chosen.fingerprint())
 
 
