@@ -11,7 +11,7 @@ with TemporaryDirectory() as folder:
         [sys.executable, "-m", "longfic", "build", "gandalf", "--books", "sample", "--out", folder], check=True
     )
     row = load_dataset(folder, "Desc2Name-Rep", split="level_3")[0]
-    books = {book["book_id"]: book["text"] for book in load_dataset(folder, "books-Rep", split="test")}
+    books = {book["book_id"]: book["text"] for book in load_dataset(folder, row["texts"], split="test")}
 
 print("Who is", row["question"] + "?", row["choices"][row["label"]])
 for passage in row["evidence"]:

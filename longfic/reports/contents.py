@@ -93,7 +93,7 @@ def _standard(lines: standard.Lines) -> Section:
         ],
         _remarks(runs[0], f"Data version {versions}, {_size(runs)}.", scores.chance),
         standard.length_table(lines),
-        _mistakes(named),
+        standard.by_line(lines, _mistakes(named)),
     )
 
 

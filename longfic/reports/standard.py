@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from longfic.files.digests import digest
 from longfic.reports import tables
 from longfic.reports.differences import difference_tables, differences
+from longfic.reports.mistakes import Mistakes
 from longfic.reports.tables import Table
 from longfic.runs.asking import label, numbered, told_apart
 from longfic.runs.lengths import HEADLINE_LENGTHS, StandardResult, tokens_of
@@ -55,6 +57,16 @@ def _shared_setup(run: Result) -> dict[str, str]:
 
 def named_runs(lines: Lines) -> dict[str, Result]:
     return {f"{name}, {length}": run for name, line in lines.items() for length, run in line.results.items()}
+
+
+def by_line(lines: Lines, mistakes: Sequence[Mistakes]) -> list[Mistakes]:
+    """The errors of `named_runs`, joined into one list a line. An error's id and context name its length."""
+    waiting, joined = iter(mistakes), []
+    for name, line in lines.items():
+        own = list(islice(waiting, len(line.results)))
+        remark = " ".join(dict.fromkeys(each.remark for each in own if each.remark))
+        joined.append(Mistakes(name, [record for each in own for record in each.records], remark))
+    return joined
 
 
 def headline_table(lines: Lines) -> Table:

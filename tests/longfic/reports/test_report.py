@@ -138,6 +138,7 @@ def test_the_lengths_of_standard_make_one_section_with_a_line_a_model(perfect, t
     counts = [first[key] for key in ("level 1 right", "level 1 n", "well known right", "little known right")]
     assert (first["run"], counts) == (f"{names[0]}, 8k", ["18", "20", "12", "24"])
     assert table(tmp_path, "scores-by-length")[0]["little known"] == str(24 / 28)
+    assert [len(each.records) for each in report.sections[0].mistakes] == [136, 180, 20]
     assert len(report.sections) == 1 and all(f"</b> {name}</span>" in report.html for name in names)
     assert all(f"{text}</text>" in report.html for text in ("chance", *LENGTHS)) and 'class="chance"' in report.html
 
