@@ -66,10 +66,9 @@ def test_lm_eval_scores_as_longfic_run_does(cli, tmp_path):
 
 
 def test_every_config_has_its_tasks():
-    tasks = [yaml.load(path.read_text(), yaml.BaseLoader) for path in TASKS.glob("*.yaml")]
-    for tag in ("dh_relations", "dh_relations_letter"):
-        tagged = [task for task in tasks if tag in (task["tag"] if isinstance(task["tag"], list) else [task["tag"]])]
-        assert sorted(task["dataset_name"] for task in tagged) == sorted(CONFIGS)
+    files = {path.stem: yaml.load(path.read_text(), yaml.BaseLoader) for path in TASKS.glob("*.yaml")}
+    for group in ("dh_relations", "dh_relations_letter"):
+        assert sorted(files[task]["dataset_name"] for task in files[group]["task"]) == sorted(CONFIGS)
 
 
 def test_a_sentence_model_answers_as_gensim_does_on_its_embeddings(cli, tmp_path):

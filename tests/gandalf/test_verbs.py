@@ -47,7 +47,7 @@ def test_a_models_descriptions_are_kept_only_if_they_pass_the_check(longfic_comm
         "run", "gandalf", "--books", "draft.toml", "--config", "Desc2Name-Rep", "--model", "tfidf", "--json"
     )
     assert run.json()["scores"]["n_level_2"] >= 10
-    assert "may hold your edits" in longfic_command("cast", STORY, "--out", "draft.toml").error()
+    assert "may hold somebody's work" in longfic_command("cast", STORY, "--out", "draft.toml").error()
 
 
 @pytest.mark.parametrize(

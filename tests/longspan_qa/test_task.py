@@ -81,7 +81,7 @@ def test_answer_runs_the_papers_three_contexts_and_resumes(verb):
 def test_every_config_has_a_task_file():
     files = [yaml.load(path.read_text(), yaml.BaseLoader) for path in TASKS.glob("*.yaml")]
     asked = {name for name, spec in BENCHMARK.builder_class.CONFIGS.items() if spec.texts}
-    assert {file["dataset_name"] for file in files} == asked
+    assert {file["dataset_name"] for file in files if "group" not in file} == asked
 
 
 @pytest.mark.parametrize(

@@ -66,7 +66,7 @@ def survivors(cast: Cast, renamed_text: str, new_names: Iterable[str] = ()) -> d
     names = {word for form in forms for word in proper_words(form) if word in terms or word not in TITLE_GENDERS}
     names |= {name.upper() for name in names}
     stems = tuple(name for name in names if len(name) >= _SHORTEST_STEM)
-    words = Counter(re.findall(r"[A-ZÀ-Þ][^\W\d_]+", renamed_text))
+    words = Counter(re.findall(r"[A-ZÀ-Þ][^\W\d_]++(?!['’]t\b)", renamed_text))
     new = tuple(spelling for name in new_names for spelling in (name, name.upper()) if name.startswith(stems))
     left = (word for word in sorted(words) if word in names or (word.startswith(stems) and not word.startswith(new)))
     return {word: words[word] for word in left}
