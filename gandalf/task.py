@@ -57,7 +57,7 @@ class SwapTask(NameTask):
         return f"{_OPENING_NAMES}\n{asked}" if row["level"] in (2, 4) else asked
 
     def group(self, row: Row) -> str:
-        return row.get("context_id", row["book_id"])
+        return row.get("context_id") or row["book_id"]
 
     @property
     def summary(self) -> str:

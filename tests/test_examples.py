@@ -1,6 +1,8 @@
 import runpy
 from pathlib import Path
 
+import pytest
+
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
@@ -13,8 +15,23 @@ def test_loading(capsys):
     assert printed("load_data.py", capsys).count("Evidence:") == 2
 
 
-def test_the_training_loop(capsys):
-    assert printed("training_loop.py", capsys).count("accuracy_level_4") == 3
+def test_the_training_loop_ends_with_its_best_checkpoint(mirror, tmp_path, monkeypatch):
+    from transformers import AutoConfig
+
+    try:
+        AutoConfig.from_pretrained("cross-encoder/ms-marco-MiniLM-L6-v2")
+    except OSError:
+        pytest.skip("needs cross-encoder/ms-marco-MiniLM-L6-v2 from the Hugging Face Hub")
+    flags = ["--books", "1", "--questions", "2", "--tokens", "16", "--out", str(tmp_path)]
+    monkeypatch.setattr("sys.argv", ["training_loop.py", *flags])
+    found = runpy.run_path(str(EXAMPLES / "training_loop.py"))
+    state, validation = found["trainer"].state, found["validation"]
+    epochs = [each for each in state.log_history if "eval_accuracy" in each]
+    best = max(epochs, key=lambda each: each["eval_accuracy"])
+    assert len(epochs) == 2 and Path(state.best_model_checkpoint) == tmp_path / f"checkpoint-{best['step']}"
+    assert found["scores"]["test_loss"] == pytest.approx(best["eval_loss"])
+    assert all(f"eval_accuracy_level_{level}" in best for level in validation["level"])
+    assert not set(found["train"]["book_id"]) & set(validation["book_id"])
 
 
 def test_lm_eval(capsys, small_model):

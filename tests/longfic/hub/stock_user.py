@@ -35,7 +35,7 @@ def main(metrics):
         tasks = Path(snapshot_download(f"org/{name}", repo_type="dataset", local_dir=name)) / "tasks"
         metadata = {"limit": 4} | ({"context": "retrieve:100", "books": "sample"} if name == "gandalf" else {})
         manager = TaskManager(include_path=str(tasks), include_defaults=False, metadata=metadata)
-        names = [path.stem for path in tasks.glob("*.yaml")]
+        names = [path.stem for path in tasks.glob("*.yaml") if not path.read_text("utf-8").startswith("group:")]
         found["tasks"][name] = lm_eval.simple_evaluate("dummy", tasks=names, task_manager=manager, bootstrap_iters=0)[
             "results"
         ]
