@@ -143,7 +143,11 @@ def test_functions_files_and_baselines_are_compared_and_reported_together(tmp_pa
     assert len(longfic_command("compare", "runs", "mine.csv", "--json").json()["comparisons"]) == 1
 
     page = longfic.report([function, tfidf], "runs", "mine.csv")
-    assert [each["run"] for each in page.sections[0].tables[0].records] == ["file:mine.csv", "first", "tfidf"]
+    assert [each["run"] for each in page.sections[0].tables[0].records] == [
+        "file:mine.csv, context unknown, own predictions",
+        "first, context full, by letter",
+        "tfidf, context full, baseline",
+    ]
     assert "file:mine.csv" in page.html and page.path is None
 
     stored = longfic.score("mine.csv", "gandalf", "Desc2Name", books="sample", limit=12, name="mine", out="runs")
