@@ -15,7 +15,7 @@ NOBODY = -1
 _BASE = 0xF0000
 _NAME = "[\U000f0000-\U0010fffd]"
 _VERB = rf"(?:{any_of(SPEECH_VERBS)}|went on|put in|broke (?:in|out)|burst out)\b"
-_ANY_VERB = rf"(?:{_VERB}|[a-z]+ed\b)"
+_ANY_VERB = rf"(?:{_VERB}|[a-z]+ed\b|[a-zà-ÿ]{{3,}}(?:a|it)(?=-t-|-il|-elle| {_NAME}))"
 _ADVERBS = r"(?:(?:\w+ly|had|would|then|now|again|at last|at length|out|in|only|still|soon|was|kept|often|once) ){0,3}"
 _EPITHETS = r"(?:(?i:the|poor|old|little|young|good|his|her|my|their|friend|aunt|uncle|cousin|sister|brother) ){0,3}"
 _SUBJECT = (
@@ -25,7 +25,8 @@ _SUBJECT = (
 _LEAD = r"[\s,_)—–-]*"
 # "said the less courteous Edmund", but not "said the man to Edmund".
 _ADJECTIVES = rf"(?:(?:(?!(?:to|at|of|with|for|as|and|in|on|when|from|by|while) )[a-z-]+ ){{1,3}}(?={_NAME}))?"
-_VERB_FIRST = re.compile(rf"{_LEAD}{_ADVERBS}{_ANY_VERB}(?:-t)?[ -]{_ADVERBS}{_ADJECTIVES}{_SUBJECT % ''}")
+_CLITIC = r"(?:(?:lui|leur|me|nous|se|le) |[sm]['’])?"  # lui demanda Odon
+_VERB_FIRST = re.compile(rf"{_LEAD}{_ADVERBS}{_CLITIC}{_ANY_VERB}(?:-t)?[ -]{_ADVERBS}{_ADJECTIVES}{_SUBJECT % ''}")
 _REPLY = re.compile(
     rf"{_LEAD}was (?:(?P<name>{_NAME})['’]s|(?P<pronoun>his|her|my)|(?P<noun>the)) (?:\w+ )?(?:answer|reply)"
 )
@@ -47,7 +48,7 @@ _CHINESE_SUBJECT = re.compile(
 _CHINESE_SEQUEL = re.compile(
     f"{MANNER}{SPEECH_VERB}|[便又因忙即遂乃才只也就卻却還还再向對对謂谓把將将拉指見见聽听看想走出來来回不笑哭心口連连先方遂忽亦]|一[面邊边]"
 )
-_CHINESE_VERB = re.compile(f"(?<![聽听知]){SPEECH_VERB}$")
+_CHINESE_VERB = re.compile(f"(?<![聽听知]){SPEECH_VERB}[著着]?$")
 
 
 class Tag(NamedTuple):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from longfic.books.book import Book
 from longfic.books.characters.lexicon import SPEECH_VERBS, any_of, words
+from longfic.books.characters.unspoken import is_announced_as_name, is_unspoken, looks_like_name
 
 __all__ = ["Turn", "find_turns"]
 
@@ -16,12 +17,16 @@ _VERB = any_of(SPEECH_VERBS)
 _INTRODUCERS = SPEECH_VERBS - {"called", "told", "spoke", "thought"} | words("verbs", "participles")
 _MARKS = {"double": re.compile('[“”"„「」«»]'), "single": re.compile("[‘’'`]")}
 _DASH_LED = re.compile(r"\s*(?:[—―–]|--?)\s*(?=[^\s—―–-])(?![IVXLC\d]+[-—–]+$)")
+# A past tense before its subject: hurla Odon, gémit-elle, wheezed Odo.
+_UNLISTED_VERB = r"[a-zà-ÿ]{3,}(?:(?:a-t|[iu]t)-(?:il|elle)(?![^.,]*\?)|(?:ed|a|it)(?= [A-Z][^?!]*?(?:[.,]|$)))"
 _DASH_TAG = re.compile(
     rf"(?:(?<=[,?!…])\s+|(?<=\.\.\.)\s+|\s*(?:—|--)\s*)"
-    rf"(?P<tag>(?:(?:[A-Z][\w’']*\.? ){{1,3}}|(?:he|she|they|le|lui|se|the \w+(?: \w+)?) )?"
-    rf"(?:{_VERB}|(?<=[—-])[a-z]+(?:ó|[oó](?:le|se)|aba|ía))\b"
+    rf"(?P<tag>(?:(?:[A-Z][\w’']*\.? ){{1,3}}|(?:he|she|they|le|lui|leur|me|nous|se|the \w+(?: \w+)?) |[sm]['’])?"
+    rf"(?:{_VERB}|(?<=[—-])[a-z]+(?:ó|[oó](?:le|se)|aba|ía)|{_UNLISTED_VERB})\b"
     r"(?:\b(?:Mrs?|Dr|M|D)\.|, (?=\w+(?:ing|ant|ndo)\b)|[^.,:;—-]|-(?!-))*(?:—|--)?[.,:;]?(?:—|--)?)\s*"
 )
+_FRENCH_TAG = re.compile(rf"\b{any_of(words('verbs', 'foreign'))}\b|-(?:il|elle)\b")
+_CLOSING_GUILLEMET = re.compile(r"\s*»\s*$")
 # Russian sets its tag off with dashes, after the speech's own punctuation.
 _RUSSIAN_TAG = re.compile(r"(?<=[,?!….])\s+[—–-]\s+[а-яё].*?(?:[.,:;]\s+[—–-]\s+|$)")
 _ELISION = re.compile(r"(?i:t(?:is|was|were|will|would|ain|wasn|isn)|em|im|er|un|cause|bout|ee|ere|ave|n)\b|\d\d")
@@ -29,6 +34,7 @@ _STOPS = ".,;:!?—–-…。，．！？；：﹐﹗﹖"
 _BEFORE_OPENING = " \t\n([—–-_:"
 _LAST_WORD = re.compile(r"([^\W\d_]+)[\s_]*$")
 _TAG_AHEAD = re.compile(rf"[\s,]*(?:[\w.’']+\s+){{0,3}}{_VERB}\b")
+_INNER_STOP = re.compile(rf"(?<!Mr)(?<!Mrs)[.!?] +\w|[{HAN}]")
 _CHINESE_LEAD = "：﹕:道說说曰云問问答叫喊"
 
 
@@ -43,26 +49,48 @@ class Turn(NamedTuple):
 
 @lru_cache(maxsize=2)
 def find_turns(book: Book) -> tuple[Turn, ...]:
-    """The book's direct speech, in order. Quoted names, titles and phrases are left out."""
+    """The book's direct speech, in order. Quoted names, titles, phrases, thoughts and letters are left out."""
     paragraphs = [book.text[start:end] for start, end in book.paragraphs]
     single, dashes, inward = _styles(paragraphs)
     turns: list[Turn] = []
-    left_open = False
+    left_open = unspoken = False
     for number, (text, (offset, _)) in enumerate(zip(paragraphs, book.paragraphs, strict=True)):
         was_open, left_open = left_open, False
         if dashes and (lead := _DASH_LED.match(text)):
-            spans = list(_after_dash(text, lead.end()))
+            spans = list(_after_dash(text, lead.end(), len(_without_closing_guillemet(text))))
         else:
             quoted = _quoted(text, single, inward, was_open)
             spans = list(_spoken(text, quoted))
             left_open = bool(spans) and spans[-1][1] == len(text)
-        for start, end in spans:
+            if "«" in text and not inward:
+                spans = [part for span in spans for part in _without_inner_tag(text, *span)]
+        aloud, unspoken = _aloud(text, spans, paragraphs[number - 1] if number else "", unspoken and was_open)
+        for start, end in aloud:
             continued = was_open and not text[: max(start - 1, 0)].strip(" _")
             said = text[start:end]
             if any(map(str.isalnum, said)):
                 start, end = start + len(said) - len(said.lstrip()), start + len(said.rstrip())
                 turns.append(Turn(offset + start, offset + end, number, continued))
     return tuple(turns)
+
+
+def _aloud(text: str, spans: list[tuple[int, int]], above: str, unspoken: bool) -> tuple[list[tuple[int, int]], bool]:
+    """A paragraph's quotations without its thoughts and letters, and whether the last was one.
+
+    With `unspoken`, the paragraph above left one open. A thought that its tag splits is left out whole.
+    """
+    aloud, previous = [], 0
+    for number, (start, end) in enumerate(spans):
+        following = spans[number + 1][0] if number + 1 < len(spans) else len(text)
+        before = text[max(previous, start - 80) : max(start - 1, 0)]
+        after = text[end + 1 : min(following, end + 60)]
+        goes_on = unspoken and (len(before) < 40 and not _INNER_STOP.search(before) if number else not before.strip())
+        lead = before if number or before.strip(" _—–") else above[-80:]
+        unspoken = is_unspoken(text[start:end].strip(" _"), lead, after) or (goes_on and not _TAG_AHEAD.match(after))
+        if not unspoken:
+            aloud.append((start, end))
+        previous = end
+    return aloud, unspoken
 
 
 def _styles(paragraphs: list[str]) -> tuple[bool, bool, bool]:
@@ -183,11 +211,17 @@ def _spoken(text: str, quoted: list[tuple[int, int]]) -> Iterator[tuple[int, int
 def _is_speech(said: str, before: str, after: str, unfinished: bool) -> bool:
     punctuated = said.rstrip("’'\"”』_) ")[-1:] in _STOPS
     lead = before.rstrip(" _\n")
+    if is_announced_as_name(before) and (looks_like_name(said) or said[0].islower() or _HAN.search(said)):
+        return False
     if _HAN.search(said):
         return not lead or lead[-1] in _CHINESE_LEAD[:3] or (punctuated and lead[-1] in _STOPS + _CHINESE_LEAD + "”」")
     length = len(said.split())
     if word := _LAST_WORD.search(before):  # In mid-sentence.
-        if word[1] in _INTRODUCERS or unfinished:
+        if word[1] in _INTRODUCERS:
+            return punctuated or length > 3
+        if looks_like_name(said):
+            return False
+        if unfinished:
             return punctuated or length > 3
         return said[0].isupper() and (said[-1] in "!?" or (punctuated and length > 5))
     if punctuated:
@@ -195,9 +229,23 @@ def _is_speech(said: str, before: str, after: str, unfinished: bool) -> bool:
     return length > 5 or not after.strip(" .") or after[0] in "—-" or bool(_TAG_AHEAD.match(after))
 
 
-def _after_dash(text: str, start: int) -> Iterator[tuple[int, int]]:
-    """Only its opening is marked, so the speech runs to the paragraph's end, less one speech tag."""
-    if tag := _DASH_TAG.search(text, start) or _RUSSIAN_TAG.search(text, start):
+def _after_dash(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Only its opening is marked, so the speech runs to the end, less one speech tag."""
+    if tag := _DASH_TAG.search(text, start, end) or _RUSSIAN_TAG.search(text, start, end):
         yield start, tag.start()
         start = tag.end()
-    yield start, len(text)
+    yield start, end
+
+
+def _without_closing_guillemet(text: str) -> str:
+    """French opens a conversation with «, leads its later turns with dashes, and closes the last with »."""
+    return _CLOSING_GUILLEMET.sub("", text) if text.count("»") > text.count("«") else text
+
+
+def _without_inner_tag(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """French leaves a tag inside the guillemets: « Viens, dit-elle, il est tard. »"""
+    tag = _DASH_TAG.search(text, start, end)
+    if tag and text[start - 1 : start] == "«" and (end == len(text) or _FRENCH_TAG.search(tag["tag"])):
+        yield from _after_dash(text, start, end)
+    else:
+        yield start, end

@@ -34,6 +34,14 @@ def test_single_marks_beside_apostrophes():
         ("—Come down, Odo said. The tide is out.", ["Come down,", "The tide is out."]),
         ("—Is it? asked Ida, turning round.", ["Is it?"]),
         ("-- Viens, dit-elle, il est tard.", ["Viens,", "il est tard."]),
+        ("— Il est tard ? lui demanda Odon.", ["Il est tard ?"]),
+        ("— Non, dit Jeanne. »", ["Non,"]),
+        ("— Jamais ! hurla Odon. Va-t’en. »", ["Jamais !", "Va-t’en."]),
+        ("— Déjà ? s’étonna-t-elle.", ["Déjà ?"]),
+        ("— Alors, viendra-t-il demain ?", ["Alors, viendra-t-il demain ?"]),
+        ("—Not yet, wheezed Odo.", ["Not yet,"]),
+        ("« Vous partez ? lui demanda Odon Marais.", ["Vous partez ?"]),
+        ("« Viens, dit-elle, il est tard. »", ["Viens,", "il est tard."]),
         ("--Ven aquí--dijo Nela--. Es tarde.", ["Ven aquí", "Es tarde."]),
     ],
 )
@@ -55,6 +63,44 @@ def test_a_stray_mark_stays_in_its_paragraph(stray):
 def test_names_and_titles_are_not_speech():
     assert said('They called him "Boots," and he read "The Tide Tables" daily.', '"Boots" was no name for a man.') == []
     assert said('She whispered "Boots!" and ran.') == ["Boots!"]
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "who went by the name “Sprat.”",
+        "whom the village called “Red Finch.”",
+        "known to the whole coast as “The Terror of the Seven Seas.”",
+        "whose nickname was “old leather-lungs.”",
+        "or, as he was called, “Sprat.”",
+        "the mate of the “Mary Jane.”",
+    ],
+)
+def test_a_nickname_that_ends_a_sentence_is_not_speech(rest):
+    assert said(f"“The river is up,” said Tobias, {rest}") == ["The river is up,"]
+
+
+@pytest.mark.parametrize(
+    "paragraphs",
+    [
+        ["“He is late,” thought Ida, “as he always is.”"],
+        ["“Is he lost?” Mrs. Marsh asked herself."],
+        ["Ida said to herself, “He is late.”"],
+        ["“Come on Friday,” she wrote. “Bring the net.”"],
+        ["The letter ran as follows:", "“The boat is sold.", "“So is the net.”"],
+        ["“Dear Odo,—The boat is sold.", "“Yours, Ida.”"],
+        ["张三心中想道：“他怎么还不来？”"],
+        ["拆开看时，书曰：「船已卖了。」"],
+    ],
+)
+def test_thoughts_and_letters_are_not_speech(paragraphs):
+    assert said(*paragraphs, "“Well?” said Odo.") == ["Well?"]
+
+
+def test_speech_beside_thought_is_speech():
+    assert said("“I will go.” She thought a while. “No, I will stay.”") == ["I will go.", "No, I will stay."]
+    assert said("“He is late,” thought Ida. Then she called out, “Odo!”") == ["Odo!"]
+    assert said("张三想道：“怪了。”李四道：“请坐。”") == ["请坐。"]
 
 
 def test_inner_quotations_stay_inside():
