@@ -8,7 +8,7 @@ from typing import ClassVar
 from datasets import Features, List, Value
 
 from dialstory.labelling.corpora import RED_CHAMBER, pdnc_splits
-from dialstory.rows import book_tables, pdnc_tables, red_chamber_tables
+from dialstory.rows import book_tables, pdnc_tables, plainness_tables, red_chamber_tables
 from dialstory.stories import Limits
 from longfic.books.catalog import catalog
 from longfic.books.selection import Chosen, select
@@ -33,9 +33,14 @@ _SPLITS = ("train", "validation", "test")
 _LIMITS = asdict(Limits())
 _MASKING = {name: value for name, value in _LIMITS.items() if name != "asked_turns"}
 _ASKING = {name: value for name, value in _LIMITS.items() if name not in ("mask_share", "keep_first", "keep_last")}
-# The paper asks five characters of DialGen only. Here they would leave 21 labelled Chinese stories.
+# The paper asks five characters of DialGen only, and few labelled Chinese stories have them.
 _ASKING_ZH = _ASKING | {"min_characters": 3}
-_WATER_MARGIN = "23863"
+# Books that share characters share a split: 水滸傳 with its sequels here, and 西遊記 with its sequel and 施公案 with
+# 彭公案 in train.
+_CHINESE_SPLITS = {
+    **dict.fromkeys(("23863", "25217", "25350", "25187", "25327", "26739"), "validation"),
+    **dict.fromkeys((RED_CHAMBER, "23850", "24032", "24224", "25128", "25602"), "test"),
+}
 _generation = partial(Config, _SPLITS, _GENERATION, options=_MASKING, task="dialstory.task:GenerationTask")
 _speakers = partial(Config, _SPLITS, _SPEAKERS, unlicensed=_SPLITS[1:], task="dialstory.task:SpeakerTask")
 
@@ -58,25 +63,28 @@ class DialStory(Builder):
         limits = asdict(Limits(**{name: value for name, value in self.options.items() if name != "seed"}))
         books = self.books or select(entry.id for entry in catalog().values() if entry.language == language)
         books = [book for book in books if not _in_catalog(book) or catalog()[book.id].language == language]
-        parts = (self._part(book, (limits, self.options["seed"])) for book in books)
-        return [part for part in parts if part]
+        settings = (limits, self.options["seed"])
+        parts = [part for book in books if (part := self._part(book, settings))]
+        if self.config_name == "DialSpk-zh" and self.books is None:
+            parts.append(Part(plainness_tables, settings, splits=_SPLITS[1:]))
+        return parts
 
     def _part(self, book: Chosen, settings: tuple[object, ...]) -> Part | None:
         split = split_of(book)
         # A catalog book's speakers are asked outside the training split only where people have labelled them.
         automatic = split == "train" or not _in_catalog(book)
         if automatic or self.config_name.startswith("DialGen"):
-            return Part(book_tables, (book, split, automatic, *settings))
+            return Part(book_tables, (book, split, automatic, *settings), splits=(split,))
         if book.id in pdnc_splits():
-            return Part(pdnc_tables, (book.id, split, *settings))
-        return Part(red_chamber_tables, settings) if book.id == RED_CHAMBER else None
+            return Part(pdnc_tables, (book.id, split, *settings), splits=(split,))
+        return Part(red_chamber_tables, settings, splits=_SPLITS[1:]) if book.id == RED_CHAMBER else None
 
 
 def split_of(book: Chosen) -> str:
     """A novel has one split in every config and edition, so that no task trains on another's test stories."""
     if not _in_catalog(book):
         return "test"
-    return {**pdnc_splits(), RED_CHAMBER: "test", _WATER_MARGIN: "validation"}.get(book.id, "train")
+    return (pdnc_splits() | _CHINESE_SPLITS).get(book.id, "train")
 
 
 def _in_catalog(book: Chosen) -> bool:

@@ -2,11 +2,14 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from dialstory.labelling.corpora import matching_turn, read_pdnc, read_red_chamber
+from dialstory.candidates.chinese import listed_people, with_mentions
+from dialstory.labelling.corpora import Labelled, matching_turn, read_pdnc, read_red_chamber
+from dialstory.labelling.plainness import plainness_split, read_plainness
 from dialstory.labelling.speakers import attribute
 from dialstory.masks import MASK
 from dialstory.stories import Limits, Passages, Story
@@ -20,16 +23,18 @@ from longfic.files.digests import shuffled
 AUTOMATIC = "automatic"
 _MIN_ASKED = 3
 _MAX_CANDIDATES = 26  # A model may be asked for a letter.
+_ROLES = ("奶奶", "祖母", "老太太", "师傅")
 _OPENING_MARK = re.compile(r"""(?:[“"„「«»‘'`]|[—―–]|--?)? ?$""")
 # A turn's index, to its speaker's and its quotation type.
 Labels = Mapping[int, tuple[int, str]]
 
 
 def book_tables(chosen: Chosen, split: str, label: bool, options: Mapping[str, Any], seed: int) -> Tables:
-    """DialGen and, with `label`, automatically labelled DialSpk. The paths are data files that the cache must watch."""
+    """DialGen and, with `label`, automatically labelled DialSpk."""
     book, limits = chosen.read(), Limits(**options)
     cast = read_cast(chosen.cast) if chosen.cast else None
-    passages = Passages(book, find_characters(book, cast))
+    listed = [] if cast or chosen.file else listed_people(book.id, book.text)
+    passages = Passages(book, listed or find_characters(book, cast))
     suffix = "-zh" if is_chinese(book.text) else ""
     tables = {(f"DialGen{suffix}", split): list(passages.cut(limits, partial(_masked, passages, limits, seed)))}
     if label:
@@ -58,18 +63,41 @@ def pdnc_tables(book_id: str, split: str, options: Mapping[str, Any], seed: int)
 
 
 def red_chamber_tables(options: Mapping[str, Any], seed: int) -> Tables:
-    """The one labelled Chinese novel serves both splits, chapter by chapter."""
+    """The novel serves both splits, chapter by chapter."""
     labelled = read_red_chamber()
-    passages = Passages(labelled.book, find_characters(labelled.book))
+    passages = Passages(labelled.book, listed_people("honglou", labelled.book.text))
     numbers = {name: number for number, one in enumerate(passages.characters) for name in (one.name, *one.aliases)}
     labels = {
         turn: (numbers[quotation.speaker], "explicit")
         for quotation in labelled.quotations
         if quotation.speaker in numbers and (turn := matching_turn(passages.turns, quotation.spans[0])) is not None
     }
+    return _by_split(labelled, _speaker_rows(passages, labels, "BERT_fun", Limits(**options), seed), red_chamber_split)
+
+
+def plainness_tables(options: Mapping[str, Any], seed: int) -> Tables:
+    """The corpus's stretches are short, and only 46 meet the limits on turns and dialogue, so those don't apply."""
+    labelled = read_plainness()
+    members = labelled.cast.characters.values() if labelled.cast else ()
+    # A lone character, such as 秀 or 厚, is more often a word. So are the words for a grandmother and a foreman.
+    people = [[name for name in (one.name, *one.aliases) if len(name) > 1 and name not in _ROLES] for one in members]
+    found = with_mentions(people, labelled.book.text)
+    passages = Passages(labelled.book, [replace(one, gender=it.gender) for one, it in zip(found, members, strict=True)])
+    numbers = {one.cast_id: number for number, one in enumerate(passages.characters)}
+    kinds = [one.kind for one in attribute(labelled.book, passages.characters)]
+    labels = {
+        turn: (numbers[quotation.speaker], kinds[turn])
+        for quotation in labelled.quotations
+        if (turn := matching_turn(passages.turns, quotation.spans[0])) is not None
+    }
+    limits = replace(Limits(**options), min_turns=1, min_dialogue=0.0, max_dialogue=1.0)
+    return _by_split(labelled, _speaker_rows(passages, labels, "Plainness", limits, seed), plainness_split)
+
+
+def _by_split(labelled: Labelled, rows: Iterable[Row], split_at: Callable[[Book, int], str]) -> Tables:
     tables: dict[tuple[str, str], list[Row]] = {}
-    for row in _speaker_rows(passages, labels, "BERT_fun", Limits(**options), seed):
-        tables.setdefault(("DialSpk-zh", red_chamber_split(labelled.book, row["start"])), []).append(row)
+    for row in rows:
+        tables.setdefault(("DialSpk-zh", split_at(labelled.book, row["start"])), []).append(row)
     return tables
 
 
@@ -96,13 +124,13 @@ def _masked(passages: Passages, limits: Limits, seed: int, story: Story) -> Row 
     if len(names) < limits.min_characters:
         return None
     row = _row(passages, story, hidden, [(turns[turn].start, turns[turn].end) for turn in hidden])
-    return row | {"characters": [_shown(passages, who, forms) for who, forms in names.items()]}
+    return row | {"characters": [forms[0] for forms in names.values()]}
 
 
 def _speaker_rows(passages: Passages, labels: Labels, source: str, limits: Limits, seed: int) -> list[Row]:
     def row_for(story: Story) -> Row | None:
         names = passages.names(story)
-        shown = {who: _shown(passages, who, forms) for who, forms in names.items()}
+        shown = {who: forms[0] for who, forms in names.items()}
         # A speaker whom the story never names would be the one candidate missing from it, which gives the answer away.
         known = [turn for turn in story.turns if turn in labels and labels[turn][0] in names]
         distinct = {name.casefold() for name in shown.values()}
@@ -121,19 +149,13 @@ def _speaker_rows(passages: Passages, labels: Labels, source: str, limits: Limit
             "label_source": source,
         }
 
-    # The labelled Chinese novel sets whole scenes as one paragraph, and would give no story of whole ones.
-    return list(passages.cut(limits, row_for, by_sentence=is_chinese(passages.book.text)))
+    return list(passages.cut(limits, row_for))
 
 
 def _drawn(passages: Passages, turns: Iterable[int], purpose: str, seed: int, story: Story) -> list[int]:
     return shuffled(
         turns, purpose, seed, passages.book.id, story.start, key=lambda turn: str(passages.turns[turn].start)
     )
-
-
-def _shown(passages: Passages, who: int, forms: list[str]) -> str:
-    """The story's own fullest name for a character, unless that is a lone Chinese character."""
-    return forms[0] if len(forms[0]) > 1 else passages.characters[who].name
 
 
 def _before_mark(text: str, start: int, floor: int) -> int:

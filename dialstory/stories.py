@@ -1,4 +1,4 @@
-"""Cutting a book into stories: runs of whole paragraphs in one chapter, of the paper's length and share of dialogue."""
+"""Cutting a book into stories: stretches of one chapter, with the paper's length and share of dialogue."""
 
 import re
 from bisect import bisect_left
@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from itertools import accumulate
 
+from dialstory.candidates.lists import Candidates, Names
 from dialstory.masks import MASK
 from longfic.books.book import Book, Span
-from longfic.books.characters.entities import Entity
+from longfic.books.characters.entities import Entity, is_chinese
 from longfic.books.characters.speech import find_turns
 from longfic.errors import LongficError
 from longfic.runs.task import Row
@@ -17,6 +18,7 @@ from longfic.stats.dialogue import TOKEN
 # Twenty times the paper's story. The search grows with the square of the length.
 MAX_TOKENS = 10_000
 _CHINESE_STOP = re.compile('[。．！？]+[”」"]?')
+_OPEN_QUOTATION = re.compile('[“「][^“「”」"]*$')
 
 
 @dataclass(frozen=True)
@@ -60,34 +62,31 @@ class Passages:
     def __init__(self, book: Book, characters: Sequence[Entity]) -> None:
         self.book, self.characters, self.turns = book, characters, find_turns(book)
         self._tokens = [token.start() for token in TOKEN.finditer(book.text)]
-        self._mentions = sorted((span, who) for who, one in enumerate(characters) for span in one.mentions)
+        self._candidates = Candidates(book, characters)
 
     def tokens(self, start: int, end: int) -> int:
         return bisect_left(self._tokens, end) - bisect_left(self._tokens, start)
 
-    def names(self, story: Story, hidden: Sequence[int] = ()) -> dict[int, list[str]]:
-        """The characters named outside the hidden turns, each with its names in the story, the longest first."""
-        first, last = (bisect_left(self._mentions, (Span(at, at), 0)) for at in (story.start, story.end))
-        found: dict[int, set[str]] = {}
-        for (start, end), who in self._mentions[first:last]:
-            if not any(self.turns[turn].start <= start < self.turns[turn].end for turn in hidden):
-                found.setdefault(who, set()).add(self.book.text[start:end])
-        return {who: sorted(names, key=lambda name: (-len(name), name)) for who, names in found.items()}
+    def names(self, story: Story, hidden: Sequence[int] = ()) -> Names:
+        """The people whom the story names outside the hidden turns. Nobody, if two of them may be one."""
+        edges = [story.start, *(at for turn in hidden for at in self.turns[turn][:2]), story.end]
+        return self._candidates.named_in(map(Span, edges[::2], edges[1::2]))
 
     def _sentences(self) -> Iterator[Span]:
-        """Chinese paragraphs, cut at each sentence's end that is outside speech."""
+        """Chinese paragraphs, which may hold whole scenes, cut at each sentence's end that is outside quotations."""
         for start, end in self.book.paragraphs:
             for stop in _CHINESE_STOP.finditer(self.book.text, start, end):
                 before = bisect_left(self.turns, (stop.end(),))
-                if stop.end() < end and (not before or self.turns[before - 1].end < stop.end()):
+                in_turn = before > 0 and stop.end() <= self.turns[before - 1].end
+                if stop.end() < end and not in_turn and not _OPEN_QUOTATION.search(self.book.text, start, stop.end()):
                     yield Span(start, stop.end())
                     start = stop.end()
             yield Span(start, end)
 
-    def cut(self, limits: Limits, row_for: Callable[[Story], Row | None], by_sentence: bool = False) -> Iterator[Row]:
+    def cut(self, limits: Limits, row_for: Callable[[Story], Row | None]) -> Iterator[Row]:
         """The rows of stories that don't overlap. Taking each as soon as it ends gives as many as the book has."""
         turns = self.turns
-        paragraphs = list(self._sentences()) if by_sentence else self.book.paragraphs
+        paragraphs = list(self._sentences()) if is_chinese(self.book.text) else self.book.paragraphs
         starts = [start for start, _ in paragraphs]
         tokens = [*(bisect_left(self._tokens, start) for start in starts), len(self._tokens)]
         first_turn = [bisect_left(turns, (start,)) for start in starts] + [len(turns)]

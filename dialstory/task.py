@@ -22,6 +22,8 @@ from longfic.stats.dialogue import PLAIN_SCORES, dialogue_generation, tokenise, 
 from longfic.stats.speakers import speaker_accuracy
 
 _QUOTE_TYPES = ("explicit", "anaphoric", "implicit")
+# The corpora of DialSpk-zh, by the name of their score.
+_SOURCES = {"dac_plainness": "Plainness", "dac_bert_fun": "BERT_fun"}
 
 
 class SpeakerTask(Task):
@@ -55,7 +57,13 @@ class SpeakerTask(Task):
 
     def score(self, rows: Sequence[Row], predictions: Sequence[list[int]]) -> dict[str, Any]:
         speakers, types, books = ([row[key] for row in rows] for key in ("speakers", "quote_types", "book_id"))
-        return speaker_accuracy(predictions, speakers, types, books)
+        scores = speaker_accuracy(predictions, speakers, types, None if self.config.endswith("-zh") else books)
+        by_source = {name: _share_in_source(source, rows, predictions) for name, source in _SOURCES.items()}
+        return scores | {name: share for name, share in by_source.items() if not math.isnan(share)}
+
+    def bootstrap_unit(self, row: Row) -> str:
+        """Two novels are too few to resample, so in Chinese it is stories."""
+        return row["id" if self.config.endswith("-zh") else "book_id"]
 
     def row_scores(self, row: Row, prediction: list[int]) -> dict[str, float]:
         right = [ours == theirs for ours, theirs in zip(prediction, row["speakers"], strict=True)]
@@ -63,14 +71,17 @@ class SpeakerTask(Task):
 
     @property
     def pooled(self) -> Mapping[str, PooledScore]:
+        sources = _SOURCES if self.config.endswith("-zh") else {}
         return {
+            **{name: partial(_share_in_source, source) for name, source in sources.items()},
             "dac": partial(_share_of_turns, None),
             **{f"dac_{kind}": partial(_share_of_turns, kind) for kind in _QUOTE_TYPES},
         }
 
     @property
     def headline(self) -> Mapping[str, str]:
-        return {"dac": "DAC", "sac": "SAC", **{f"dac_{kind}": kind for kind in _QUOTE_TYPES}}
+        sources = _SOURCES if self.config.endswith("-zh") else {}
+        return {"dac": "DAC", "sac": "SAC", **{f"dac_{kind}": kind for kind in _QUOTE_TYPES}, **sources}
 
     @property
     def summary(self) -> str:
@@ -165,6 +176,11 @@ def _share_of_turns(kind: str | None, rows: Sequence[Row], predictions: Sequence
         ours == theirs for story in stories for ours, theirs, own in zip(*story, strict=True) if kind in (None, own)
     ]
     return sum(right) / len(right) if right else math.nan
+
+
+def _share_in_source(source: str, rows: Sequence[Row], predictions: Sequence[list[int]]) -> float:
+    own = [number for number, row in enumerate(rows) if row["label_source"] == source]
+    return _share_of_turns(None, [rows[number] for number in own], [predictions[number] for number in own])
 
 
 def _pooled(name: str, rows: Sequence[Row], predictions: Sequence[list[str]]) -> float:

@@ -61,7 +61,7 @@ def litbank_ids() -> list[str]:
     return list(dict.fromkeys(row["book_id"] for row in _manifest() if row["corpus"] == "litbank"))
 
 
-def _read(corpus: str, book_id: str, pattern: str) -> str:
+def read_corpus_file(corpus: str, book_id: str, pattern: str) -> str:
     rows = (row for row in _manifest() if (row["corpus"], row["book_id"]) == (corpus, book_id))
     row = next(row for row in rows if re.search(pattern, row["path"]))
     return fetch(Source(row["path"], row["sha256"])).read_text("utf-8")
@@ -80,10 +80,12 @@ def _labelled_book(book_id: str, text: str, quotations: list[Quotation]) -> tupl
 def read_pdnc(book_id: str) -> Labelled:
     """A novel in PDNC's own edition, with PDNC's list of characters."""
     characters, leading = {}, []
-    for row in csv.DictReader(io.StringIO(_read("pdnc", book_id, "character_info.csv"))):
+    for row in csv.DictReader(io.StringIO(read_corpus_file("pdnc", book_id, "character_info.csv"))):
         name = row["Main Name"]
         if not name.startswith("_") and name != "Unknowable":
-            characters[name] = _member(name, name, literal_eval(row["Aliases"]), _GENDERS.get(row["Gender"], "unknown"))
+            characters[name] = cast_member(
+                name, name, literal_eval(row["Aliases"]), _GENDERS.get(row["Gender"], "unknown")
+            )
             leading += [name] * (row["Category"] in ("major", "intermediate"))
     main_names = {alias: one.id for one in characters.values() for alias in one.aliases}
     main_names |= {key: key for key in characters}
@@ -93,16 +95,16 @@ def read_pdnc(book_id: str) -> Labelled:
             main_names.get(row["speaker"], row["speaker"]),
             row["quoteType"].lower() if row["quoteType"] in ("Explicit", "Anaphoric", "Implicit") else "other",
         )
-        for row in csv.DictReader(io.StringIO(_read("pdnc", book_id, "quotation_info.csv")))
+        for row in csv.DictReader(io.StringIO(read_corpus_file("pdnc", book_id, "quotation_info.csv")))
     ]
-    book, moved = _labelled_book(book_id, _read("pdnc", book_id, "novel_text.txt"), quotations)
+    book, moved = _labelled_book(book_id, read_corpus_file("pdnc", book_id, "novel_text.txt"), quotations)
     return Labelled(book, moved, Cast(book_id, "PDNC", (), characters), tuple(leading))
 
 
 def read_red_chamber() -> Labelled:
     """The labelled edition. A label gives the text that leads up to a turn, and its speaker as named there."""
-    text, quotations, at = _read("honglou", RED_CHAMBER, "hongloumeng.txt"), [], 0
-    labels = [literal_eval(line) for line in _read("honglou", RED_CHAMBER, "label_honglou.txt").splitlines()]
+    text, quotations, at = read_corpus_file("honglou", RED_CHAMBER, "hongloumeng.txt"), [], 0
+    labels = [literal_eval(line) for line in read_corpus_file("honglou", RED_CHAMBER, "label_honglou.txt").splitlines()]
     leads = [label["context"] + "“" for label in labels]
     # A short lead such as 宝玉道 may match chapters ahead, so it must come before the next long one.
     anchors = [text.find(lead) if len(lead) > 20 else -1 for lead in leads]
@@ -117,12 +119,12 @@ def read_red_chamber() -> Labelled:
 
 def read_litbank(book_id: str) -> Labelled:
     """An excerpt, put together again from its tokens. It has no paragraphs, so they are guessed from the marks."""
-    sentences = [line.split(" ") for line in _read("litbank", book_id, "quotations/.*txt$").splitlines()]
+    sentences = [line.split(" ") for line in read_corpus_file("litbank", book_id, "quotations/.*txt$").splitlines()]
     tokens = [token for sentence in sentences for token in sentence]
     firsts = [0, *accumulate(map(len, sentences))]
     pieces = list(_detokenised(tokens, set(firsts)))
     ends = list(accumulate(map(len, pieces)))
-    rows = [line.split("\t") for line in _read("litbank", book_id, "quotations/.*ann$").splitlines()]
+    rows = [line.split("\t") for line in read_corpus_file("litbank", book_id, "quotations/.*ann$").splitlines()]
     speakers = {row[1]: row[2] for row in rows if row[0] == "ATTRIB"}
     quotations = []
     for row in (row for row in rows if row[0] == "QUOTE" and row[1] in speakers):
@@ -133,15 +135,15 @@ def read_litbank(book_id: str) -> Labelled:
 
 def _litbank_cast(book_id: str) -> Cast:
     """The people of the coreference layer, with their proper names."""
-    rows = [line.split("\t") for line in _read("litbank", book_id, "coref/").splitlines()]
+    rows = [line.split("\t") for line in read_corpus_file("litbank", book_id, "coref/").splitlines()]
     names = {row[1]: row[6] for row in rows if row[0] == "MENTION" and row[7:9] == ["PER", "PROP"]}
     aliases: dict[str, list[str]] = {}
     for row in (row for row in rows if row[0] == "COREF" and row[1] in names):
         aliases.setdefault(row[2], []).append(names[row[1]])
-    return Cast(book_id, "LitBank", (), {key: _member(key, found[0], found) for key, found in aliases.items()})
+    return Cast(book_id, "LitBank", (), {key: cast_member(key, found[0], found) for key, found in aliases.items()})
 
 
-def _member(key: str, name: str, aliases: Iterable[str], gender: str = "unknown") -> Character:
+def cast_member(key: str, name: str, aliases: Iterable[str], gender: str = "unknown") -> Character:
     return Character(key, name, name, tuple(sorted(set(aliases) - {name})), gender, (), (), False, (), ())
 
 

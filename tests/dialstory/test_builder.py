@@ -8,7 +8,7 @@ from scipy.stats import binomtest
 
 import longfic
 from dialstory.builder import DialStory, split_of
-from dialstory.labelling.corpora import pdnc_splits, read_pdnc
+from dialstory.labelling.corpora import pdnc_splits, read_corpus_file, read_pdnc
 from dialstory.labelling.speakers import WEIGHTS
 from longfic.books.catalog import catalog
 from longfic.books.characters.speech import find_turns
@@ -31,8 +31,8 @@ def check_generation(found, book):
         start, end, pieces = row["start"], row["end"], row["story"].split("[MASK]")
         whole = "".join(piece + turn for piece, turn in zip(pieces, [*row["turns"], ""], strict=True))
         assert whole == book.text[start:end]
-        assert book.text[start - 2 : start] == "\n\n"
-        assert book.text[end : end + 2] in ("\n\n", "")
+        assert book.text[start - 2 : start] == "\n\n" or (book.language == "zh" and book.text[start - 1] in "。！？」")
+        assert book.text[end : end + 2] in ("\n\n", "") or (book.language == "zh" and whole[-1] in "。！？」")
         assert not any(start <= chapter.start < end for chapter in book.chapters)
         turns = [book.text[turn.start : turn.end] for turn in find_turns(book) if start <= turn.start < end]
         assert 400 <= length(whole) <= 512
@@ -42,7 +42,7 @@ def check_generation(found, book):
         assert length(pieces[0]) >= 50
         assert length(pieces[-1]) >= 30
         assert len(set(row["characters"])) >= 5
-        assert book.language == "zh" or all(name in row["story"] for name in row["characters"])
+        assert all(name in row["story"] for name in row["characters"])
 
 
 def check_speakers(found):
@@ -130,8 +130,47 @@ def test_an_asked_turns_speaker_is_pdncs(mirror):
     assert checked >= 0.95 * sum(len(row["turns"]) for row in rows("DialSpk", "2641", "validation"))
 
 
+def test_books_that_share_characters_share_a_split():
+    for family in (("23863", "25217", "25350"), ("23825", "26970"), ("23962", "27332")):
+        assert len({split_of(Chosen(book)) for book in family}) == 1
+
+
+@pytest.mark.parametrize(("config", "parts"), [("DialGen", 11), ("DialSpk", 11), ("DialGen-zh", 6), ("DialSpk-zh", 2)])
+def test_a_split_builds_only_its_own_books(config, parts):
+    assert all(part.splits for part in DialStory(config).parts())
+    assert sum("test" in part.splits for part in DialStory(config).parts()) == parts
+
+
+def test_world_of_plainness(mirror):
+    validation, test = (
+        [row for row in rows("DialSpk-zh", None, split) if row["book_id"] == "plainness"]
+        for split in ("validation", "test")
+    )
+    check_speakers(validation + test)
+    assert len(test) >= 150
+    assert sum(len(row["turns"]) for row in test) >= 500
+    assert sum(row["quote_types"].count("implicit") for row in test) >= 150
+    assert set(DialStory.CONFIGS["DialSpk-zh"].unlicensed) == {"validation", "test"}
+
+    # The corpus's files, read here on their own: the speakers are theirs, and no window is in both splits.
+    files = (read_corpus_file("plainness", "plainness", f"{name}_unsplit") for name in ("train", "dev", "test"))
+    windows = [block.splitlines() for file in files for block in file.strip().split("\n\n")]
+    labels = {(lines[11].strip("“”"), lines[22].removeprefix("Speaker: ")) for lines in windows}
+    names = [line.split()[1:] for line in read_corpus_file("plainness", "plainness", "name_list").splitlines()]
+    main = {name: own[0] for own in names for name in own}
+    asked = [
+        (turn, main[row["candidates"][who]]) in labels
+        for row in test
+        for turn, who in zip(row["turns"], row["speakers"], strict=True)
+    ]
+    assert sum(asked) >= 0.98 * len(asked)
+    texts = ["".join(row["story"].replace("[MASK]", "") for row in split) for split in (validation, test)]
+    for lines in windows:
+        assert not all(any(len(sentence) >= 12 and sentence in text for sentence in lines[1:22]) for text in texts)
+
+
 def test_the_red_chamber_is_split_by_chapter(mirror):
     validation, test = (rows("DialSpk-zh", "24264", split) for split in ("validation", "test"))
     check_speakers(validation + test)
-    assert (len(validation), len(test)) == (12, 21)
+    assert (len(validation), len(test)) == (12, 18)
     assert all(one["end"] < other["start"] or other["end"] < one["start"] for one in validation for other in test)

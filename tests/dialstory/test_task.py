@@ -78,6 +78,17 @@ def test_typed_predictions_that_are_empty_or_short():
         BENCHMARK.open_task("DialSpk").read_prediction(ROW, 0)
 
 
+def test_chinese_scores_by_type_and_source():
+    rows = [
+        {"id": "a@0", "book_id": "a", "speakers": [0, 1], "quote_types": ["explicit"] * 2, "label_source": "BERT_fun"},
+        {"id": "b@0", "book_id": "b", "speakers": [0, 1], "quote_types": ["implicit"] * 2, "label_source": "Plainness"},
+    ]
+    task, predictions = BENCHMARK.open_task("DialSpk-zh"), [[0, 1], [0, 0]]
+    expected = {"dac": 0.75, "dac_explicit": 1, "dac_implicit": 0.5, "dac_bert_fun": 1, "dac_plainness": 0.5}
+    assert {name: task.score(rows, predictions)[name] for name in expected} == expected
+    assert {name: task.pooled[name](rows, predictions) for name in expected} == expected
+
+
 def test_the_baselines_run_offline(longfic_command):
     runs = longfic_command("run", "dialstory", "--books", "sample", "--json").json()["runs"]
     scores = {run["model"]: run["scores"] for run in runs}

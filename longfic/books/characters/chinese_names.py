@@ -1,8 +1,9 @@
 """Names in Chinese, which has no capitals or spaces: a name is what often opens a clause that introduces speech."""
 
 import re
+from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from longfic.books.book import Span
 from longfic.books.characters.lexicon import any_of, words
@@ -27,6 +28,7 @@ _TITLED = re.compile(
     f"(?<!{_LETTER}){any_of(_SURNAMES)}[一二三四五六七八九大小老]?{any_of(words('chinese', 'titles'))}"
 )
 _NOT_NAMES = words("chinese", "not_names")
+_LATELY = 3000  # Characters.
 _DIMINUTIVE = re.compile("[兒儿]$")
 
 
@@ -51,8 +53,16 @@ def find_chinese_names(text: str, turns: Sequence[Turn]) -> list[dict[str, list[
             owner[name] = owner[short]
     people: defaultdict[str, dict[str, list[Span]]] = defaultdict(dict)
     for name, span in find_forms(text, frozenset(owner)):
-        people[owner[name]].setdefault(name, []).append(span)
+        if len(name) > 1 or _stands_for(owner[name], span, text, turns):
+            people[owner[name]].setdefault(name, []).append(span)
     return list(people.values())
+
+
+def _stands_for(full: str, span: Span, text: str, turns: Sequence[Turn]) -> bool:
+    """One character, such as 休 ("don't"), is a name only in narration that has lately given the full name, 曹休."""
+    before = bisect_right(turns, span.start, key=lambda turn: turn.start)
+    in_speech = before > 0 and span.start < turns[before - 1].end
+    return not in_speech and full in text[max(span.start - _LATELY, 0) : span.start]
 
 
 def find_forms(text: str, forms: frozenset[str]) -> Iterator[tuple[str, Span]]:
@@ -64,12 +74,18 @@ def find_forms(text: str, forms: frozenset[str]) -> Iterator[tuple[str, Span]]:
         yield match[0], Span(*match.span())
 
 
-def chinese_gender(forms: dict[str, list[Span]], text: str) -> str:
+def name_gender(names: Collection[str]) -> str:
+    """The gender that an ending such as 夫人 shows."""
     for gender, endings in _ENDINGS.items():
-        if any(len(form) > 1 and form.endswith(endings) for form in forms):
+        if any(len(name) > 1 and name.endswith(endings) for name in names):
             return gender
-    if "她" not in text:  # Before the 1920s one pronoun served both.
-        return "unknown"
+    return "unknown"
+
+
+def chinese_gender(forms: dict[str, list[Span]], text: str) -> str:
+    gender = name_gender(forms)
+    if gender != "unknown" or "她" not in text:  # Before the 1920s one pronoun served both.
+        return gender
     after = (re.search("[他她](?![們们])", text[end : end + 30]) for spans in forms.values() for _, end in spans)
     votes = Counter(match[0] for match in after if match)
     return "female" if votes["她"] > 1.5 * votes["他"] else "male" if votes["他"] > 1.5 * votes["她"] else "unknown"

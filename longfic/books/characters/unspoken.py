@@ -1,4 +1,4 @@
-"""Quotations that nobody says aloud: names, thoughts and what is written. The words around them tell them from speech."""
+"""Quotations that nobody says aloud: names, thoughts and what is written. The words around them show it."""
 
 import re
 
@@ -10,7 +10,8 @@ _WRITES = r"(?:wrote|writes|had written|écrivait|escribió|schrieb)"
 _PAPER = r"(?:letter|note|telegram|postscript|inscription|advertisement|placard|epistle|missive)"
 _SUBJECT = r"(?:he|she|I|they|the \w+(?: \w+)?|(?:poor |old |little )?(?:[A-Z][\w’'-]*\.? ?){1,3})"
 _UNSPOKEN_AFTER = re.compile(
-    rf"[\s,_)(—–-]*(?:(?:{_SUBJECT} ?(?:had |would )?)?(?:{_THINKS}|{_WRITES})\b(?! (?:of|about|it|that|for|a|on|down)\b)"
+    rf"[\s,_)(—–-]*(?:(?:{_SUBJECT} ?(?:had |would )?)?(?:{_THINKS}|{_WRITES})\b"
+    r"(?! (?:of|about|it|that|for|a|on|down)\b)"
     rf"|(?:it|the {_PAPER}) (?:ran|read|said|began|went on|continued)\b|ran (?:the|his|her) \w+)"
 )
 _UNSPOKEN_BEFORE = re.compile(
@@ -27,7 +28,8 @@ _CHINESE_AFTER = re.compile("[^，。：！？“「]{0,6}(?:想|心[裏裡里][
 # The words before a name or title: known as "Old Thistle", whom the village called "Red Finch".
 _NAMING = re.compile(
     r"(?:\b(?:(?:nick|sur)?named?|names|dubbed|christened|styled|termed|(?:en)?titled?|so[u]?briquet|alias|epithet"
-    r"|(?:known|famous)(?: \w+){0,4} as|(?:call(?:s|ed|ing)?|(?:nick)?nam(?:ed|ing)|dubbed) (?:him|her|it|them|me|\w+self)"
+    r"|(?:known|famous)(?: \w+){0,4} as"
+    r"|(?:call(?:s|ed|ing)?|(?:nick)?nam(?:ed|ing)|dubbed) (?:him|her|it|them|me|\w+self)"
     r"|(?:was|were|is|are|be|been|whom?|which|as)(?: \w+){0,3} called)(?: of| was| is)?[,:]?[\s_]*"
     r"|(?:名|[號号]|人都?|都)叫[：:]?)$"
 )
