@@ -1,6 +1,7 @@
 """`longfic dialstory VERB`."""
 
 import json
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -37,6 +38,41 @@ def turns(
     for turn in found:
         print(json.dumps(turn, ensure_ascii=False))
     note(f"{len(found):,} turns, {sum(turn['speaker'] is not None for turn in found):,} with a speaker.")
+
+
+@app.command()
+def train(
+    out: Annotated[Path, Argument(help="The folder for the model. Run the same command again to resume.")],
+    config: Annotated[str, Option(help="DialSpk or DialSpk-zh.")] = "DialSpk",
+    encoder: Annotated[
+        str | None, Option(help="A pretrained encoder, from the Hub or a folder.", show_default="a MiniLM")
+    ] = None,
+    characters: Annotated[bool, Option(help="Pool each candidate's mentions into a character representation.")] = True,
+    books: flags.BooksFlag = None,
+    limit: Annotated[int | None, Option(help="Train on a random sample of so many stories.")] = None,
+    epochs: Annotated[int, Option(min=1, help="Passes over the training stories.")] = 1,
+    bf16: Annotated[bool, Option("--bf16", help="Compute in bfloat16, which recent GPUs and CPUs do faster.")] = False,
+    seed: flags.SeedFlag = 0,
+) -> None:
+    """Fine-tune a speaker model on `train`, and keep its best checkpoint on `validation`."""
+    from dialstory.builder import DialStory
+    from dialstory.learned import training
+    from dialstory.task import SpeakerTask
+    from longfic.registry import pick
+    from longfic.runs.task import sample
+
+    config = pick("config with speakers", config, training.ENCODERS)
+    if limit is not None and limit < 1:
+        raise LongficError(f"`limit=` must be 1 or more, not {limit}.")
+    chosen = DialStory(config, flags.read_books(books))
+    stories = sample(SpeakerTask(config), list(chosen.rows("train")), limit)
+    if not stories:
+        raise chosen.no_rows("train")
+    validation = list(chosen.rows("validation")) or list(DialStory(config).rows("validation"))
+    recipe = training.Recipe(config, encoder or training.ENCODERS[config], characters, epochs, seed, bf16)
+    best = training.train(out, recipe, stories, validation)
+    print(f"Saved step {best['step']:,}, with a validation DAC of {100 * best['validation_dac']:.1f}, in {out}.")
+    note(f"To score it: longfic run dialstory --config {config} --model {shlex.quote(str(out))}")
 
 
 @app.command()

@@ -25,6 +25,7 @@ from longfic.runs.task import Row
 WEIGHTS = Path(__file__).with_name("ranker_weights.json")
 Passes = list[dict[str, float]]
 _PASSES = 3
+_LEAST_BELIEF = 1e-3
 
 
 @cache
@@ -69,6 +70,25 @@ def rank(row: Row, passes: Passes) -> list[int]:
     chosen = [-1 if at is None else int(evidence.candidates[at, best[at]]) for at in asked]
     # Out of its book, a turn may not be recognised as one.
     return [who if who >= 0 else near for who, near in zip(chosen, nearest_mention([row], "", 0)[0], strict=True)]
+
+
+def weighed_evidence(row: Row, passes: Passes) -> np.ndarray:
+    """For each asked turn and candidate: the ranker's log-probability, and then the features of its last pass."""
+    evidence, asked = _read(row)
+    features = evidence.with_neighbours(believe(evidence, passes[:-1]))
+    beliefs = softmax(features, passes[-1], evidence.present)
+    found = np.stack([beliefs, *(features[name] for name in passes[-1])], 2, dtype=np.float32)
+    table = np.zeros((len(asked), len(row["candidates"]), feature_count(passes)), np.float32)
+    for turn, at in enumerate(asked):
+        if at is not None:
+            known = evidence.candidates[at] >= 0
+            table[turn, evidence.candidates[at, known]] = found[at, known]
+    table[..., 0] = np.log(table[..., 0] + _LEAST_BELIEF)
+    return table
+
+
+def feature_count(passes: Passes) -> int:
+    return 1 + len(passes[-1])
 
 
 def _read(row: Row) -> tuple[Evidence, list[int | None]]:

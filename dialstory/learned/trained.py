@@ -1,4 +1,4 @@
-"""The baselines that learn, trained on the books that the model option `train` names."""
+"""DialStory's own systems: a saved speaker model, and baselines trained on the books that the option `train` names."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from typing import Any
 
 from dialstory.builder import DialStory
 from dialstory.learned import ranker, retrieval
+from dialstory.learned.saved import SavedSystem, saved_folder
 from longfic.data.recipe import code_digest
 from longfic.errors import LongficError
 from longfic.files.digests import digest
@@ -17,6 +18,9 @@ from longfic.runs.task import Row, Task
 
 def trained_system(spec: str, task: Task, settings: Settings) -> System | None:
     name = spec.strip().lower()
+    if name not in task.baselines and (folder := saved_folder(spec)):
+        settings.only(spec)
+        return SavedSystem(folder, task.config)
     if name not in ("ranker", "retrieval") or name not in task.baselines or not settings.model_options:
         return None
     settings.only(name, "model_option")
