@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from gandalf.descriptions import LEVELS, Description, describe, is_bare, names_in, passages, stated
 from gandalf.evidence import Evidence
+from longfic.books.catalog import CASTS
 from longfic.books.characters.casts import SLOT, Cast, Character, Fact, read_cast
 from longfic.books.characters.wordnet import ordinary_words
 from longfic.books.passages.cues import MAX_CUE_WORDS, explain_miss, occurrences
@@ -32,7 +33,13 @@ def review(book: Chosen, *, show: bool = False) -> Review:
     evidence = Evidence(read_cast(book.cast), book.read().text)
     descriptions = describe(evidence)
     problems = [f"{book.cast}: {each}" for each in check_cast(evidence, ordinary_words() or ())]
-    remarks = [f"{book.cast}: {each}" for level, each in thin_levels(descriptions).items() if level > 2]
+    remarks = []
+    for level, reason in thin_levels(descriptions).items():
+        # A shipped cast serves every config. A user's may be meant for swap questions, which need no ten.
+        if level <= 2 and (book.cast.parent == CASTS or not descriptions):
+            problems.append(f"{book.cast}: {reason}")
+        else:
+            remarks.append(f"{book.cast}: {reason}, except in swap questions")
     return Review(len(descriptions), problems, remarks, list(_shown(descriptions, evidence)) if show else [])
 
 
@@ -41,7 +48,6 @@ def check_cast(evidence: Evidence, ordinary: Collection[str] = ()) -> list[str]:
     cast, text = evidence.cast, evidence.text
     return [
         *fatal_problems(cast),
-        *(reason for level, reason in thin_levels(stated(cast)).items() if level <= 2),
         *missing_evidence(evidence),
         *_cues(cast),
         *_names(cast, text),

@@ -167,10 +167,11 @@ def cast(
     *,
     settings: ModelSettings,
 ) -> None:
-    """Draft a cast for a book of your own: characters, aliases, genders and name terms."""
-    from gandalf.check import CHOICES
+    """Draft a cast for a book of your own: characters, aliases, genders, name terms and places."""
+    from dataclasses import replace
+
     from gandalf.describing import add_descriptions
-    from longfic.books.characters.drafting import cast_text, draft_cast, other_names
+    from longfic.books.characters.drafting import draft_cast, draft_text
     from longfic.books.characters.entities import find_entities
     from longfic.books.characters.wordnet import ordinary_words
     from longfic.books.reading.language import require_names
@@ -191,19 +192,18 @@ def cast(
     entities = find_entities(text)
     people = [each for each in entities if each.is_character]
     if not people:
-        raise LongficError(f"No named characters were found in {book}. GANDALF needs {CHOICES}.")
-    few = f" That is too few for GANDALF, which needs {CHOICES}." if len(people) < CHOICES else ""
-    note(f"Found {len(people):,} characters, and kept the {min(characters, len(people)):,} most often named.{few}")
-    draft = draft_cast(text, people[:characters], ordinary_words() or ())
+        raise LongficError(f"No named characters were found in {book}.")
+    note(f"Found {len(people):,} characters, and kept the {min(characters, len(people)):,} most often named.")
+    draft = draft_cast(text, entities, characters, ordinary_words() or ())
     if generator:
-        draft, outcomes = add_descriptions(draft, text.text, generator)
+        described, outcomes = add_descriptions(draft.cast, text.text, generator)
+        draft = replace(draft, cast=described)
         note(f"The model's descriptions: {', '.join(f'{kind} {count}' for kind, count in outcomes.most_common())}.")
         note("A program cannot tell whether those kept are true: `longfic gandalf check --show` prints them.")
     file = Path(book).expanduser().resolve()
     if out and file.parent == out.resolve().parent:
         file = Path(file.name)
-    written = cast_text(draft, file.as_posix() if Path(book).expanduser().is_file() else text.id)
-    written += other_names(each for each in entities if each not in people[:characters])
+    written = draft_text(draft, file.as_posix() if Path(book).expanduser().is_file() else text.id)
     if out:
         write_text(out, written)
     else:

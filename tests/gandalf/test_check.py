@@ -46,7 +46,7 @@ def cast(tmp_path):
 
 
 def problems(cast, words=()):
-    return [problem for problem in check_cast(Evidence(cast, TEXT), words) if not problem.startswith("level")]
+    return check_cast(Evidence(cast, TEXT), words)
 
 
 FLOOD, NIECE, CHESS = (

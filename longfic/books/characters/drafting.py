@@ -1,47 +1,119 @@
-"""A draft cast for a book: its characters and their names, found in the bare text."""
+"""A draft cast for a book: its characters, their names and its places, found in the bare text."""
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from textwrap import fill
 from typing import Any
 
 from longfic.books.book import Book
 from longfic.books.characters.casts import FORMAT, Cast, Character, Fact
-from longfic.books.characters.entities import Entity
+from longfic.books.characters.entities import Entity, spellings
+from longfic.books.characters.lexicon import TITLE_GENDERS, USUAL_TITLES
 from longfic.books.passages.cues import occurrences
 from longfic.files.labels import labels_text
 
 # A term that is also a word stays a term while the book has at most one lower-case use for this many with a capital.
 _CAPITAL_RATIO = 5
+# An alias is sure if it is used this many times as often as anyone else whom it could mean is named at all.
+_SURE_RATIO = 20
 _OTHER_NAMES = 60
 _ADVICE = """\
-# A draft. Mend the names, and give ten or more characters a description at each level, like this:
+# A draft. Read the names and places, and give characters descriptions like these:
 #   level_1 = { text = "the ferryman who loses his boat", cues = ["ferry", "swept away"] }
 #   level_2 = [{ text = "the uncle of {another-id}", cues = ["uncle", "niece"] }]
+# Swap questions ask about described characters who are not named in the book's last quarter. The other
+# configs need ten described characters at a level.
 # Then say in label_source who wrote them, and run `longfic gandalf check` on this file.
 """
 
 
-def draft_cast(book: Book, people: Sequence[Entity], ordinary_words: Collection[str]) -> Cast:
-    doubtful, dropped = set(), set()
-    for term in {term for each in people for term in (*each.first, *each.last)}:
-        lower = len(occurrences(book.text, [term.lower()], match_case=True)) if term != term.lower() else 0
-        if lower * _CAPITAL_RATIO > len(occurrences(book.text, [term], match_case=True)):
-            dropped.add(term)
-        elif lower or term.lower() in ordinary_words:
-            doubtful.add(term)
-    owners = Counter(form for each in people for form in {each.name, *each.aliases})
+@dataclass(frozen=True)
+class Draft:
+    cast: Cast
+    comments: dict[str, list[str]]  # By character: how often each name is used, and which are left out.
+    other_names: tuple[str, ...]  # So that a character who was taken for a thing is not lost.
+
+
+def draft_cast(book: Book, entities: Sequence[Entity], kept: int, ordinary_words: Collection[str] = ()) -> Draft:
+    """A cast of the `kept` most often named characters among the entities, with the invented places."""
+    everyone = [each for each in entities if each.is_character]
+    people, things = everyone[:kept], [each for each in entities if not each.is_character]
+    doubtful, dropped = _ordinary_terms(book.text, people, ordinary_words)
     characters: dict[str, Character] = {}
+    comments = {}
     for each in people:
         key = _unused(re.sub(r"[\W_]+", "-", each.name.lower()).strip("-") or "character", characters)
         first, last = (tuple(term for term in terms if term not in dropped) for terms in (each.first, each.last))
-        aliases = tuple(alias for alias in each.aliases if owners[alias] == 1)
-        short = first[0] if first and first[0] in aliases else each.name
+        uses = spellings(book.text, each.mentions)
+        aliases = tuple(alias for alias in each.aliases if _is_sure(alias, uses[alias], each, everyone))
+        short = next((term for term in first if term in aliases), each.name)
         characters[key] = Character(key, each.name, short, aliases, each.gender, first, last, False, (), ())
-    return Cast(book.id, "drafted by rule", tuple(sorted(doubtful)), _with_shared_terms(characters))
+        comments[key] = list(_comments(characters[key], uses, things))
+    places = tuple(each.name for each in things if each.is_place)
+    others = (each.name for each in entities if len(each.mentions) > 1 and not each.is_place and each not in people)
+    cast = Cast(book.id, "drafted by rule", tuple(sorted(doubtful)), _with_shared_terms(characters), places)
+    return Draft(cast, comments, tuple(islice(others, _OTHER_NAMES)))
+
+
+def _ordinary_terms(text: str, people: Sequence[Entity], ordinary_words: Collection[str]) -> tuple[set[str], set[str]]:
+    """The terms that are words too: those that with a capital are still the name, and those to leave out."""
+    doubtful, dropped = set(), set()
+    # Without its only term a character cannot be described, so more lower-case uses are borne.
+    sole = {terms[0] for each in people if len(terms := _words(each.name)) == 1}
+    for term in {term for each in people for term in (*each.first, *each.last)}:
+        lower = len(occurrences(text, [term.lower()], match_case=True)) if term != term.lower() else 0
+        if lower * (0.5 if term in sole else _CAPITAL_RATIO) > len(occurrences(text, [term], match_case=True)):
+            dropped.add(term)
+        elif lower or term.lower() in ordinary_words:
+            doubtful.add(term)
+    return doubtful, dropped
+
+
+def _is_sure(alias: str, uses: int, owner: Entity, everyone: Sequence[Entity]) -> bool:
+    """Whether an alias holds a term of its owner's, and could hardly mean anyone else."""
+    others = [each for each in everyone if each is not owner]
+    if any(alias == each.name or alias in each.aliases for each in others):
+        return False
+    if not any(term in alias for term in (*owner.first, *owner.last)) and _words(alias) and alias.isascii():
+        return False
+    rivals = (each for each in others if _could_mean(alias, owner, each))
+    return uses >= _SURE_RATIO * sum(len(each.mentions) for each in rivals)
+
+
+def _could_mean(alias: str, owner: Entity, other: Entity) -> bool:
+    words, title = _words(alias), _title(alias)
+    if not words or not set(words) <= {*other.first, *other.last}:
+        return False
+    if {owner.gender, other.gender} == {"female", "male"}:
+        # A bare surname is nearly always a man's.
+        return not title and owner.gender == "female"
+    titles = {_title(name) for name in (other.name, *other.aliases)} - {""}
+    return not title or title in titles or (title in ("Mr", "Miss") and not titles)
+
+
+def _words(name: str) -> list[str]:
+    """A name's words, without its titles, initials and particles."""
+    words = re.findall(r"[^\W\d_][\w'’-]+", name)
+    return [word for word in words if not word.islower() and word not in TITLE_GENDERS]
+
+
+def _title(name: str) -> str:
+    word = name.split()[0].rstrip(".")
+    return USUAL_TITLES.get(word, word) if word in TITLE_GENDERS else ""
+
+
+def _comments(character: Character, uses: Counter[str], things: Sequence[Entity]) -> Iterator[str]:
+    listed = {character.name, *character.aliases}
+    yield "Uses: " + ", ".join(f"{name} {count}" for name, count in uses.most_common() if name in listed)
+    unsure = [(name, count) for name, count in uses.most_common() if name not in listed]
+    for each in things:
+        if " " in each.name and not each.is_place and any(word in character.terms for word in each.name.split()):
+            unsure.append((each.name, len(each.mentions)))
+    if unsure:
+        yield "Left out, as they may mean another: " + ", ".join(f"{name} {count}" for name, count in unsure)
 
 
 def _unused(key: str, taken: Mapping[str, object]) -> str:
@@ -61,20 +133,28 @@ def _with_shared_terms(characters: Mapping[str, Character]) -> dict[str, Charact
     return completed
 
 
+def draft_text(draft: Draft, book: str) -> str:
+    """The draft as a file, with `book` as the way to its text."""
+    comments = (draft.comments[key] for key in draft.cast.characters)
+    text = re.sub(
+        r"(?m)^\[characters\..*\n",
+        lambda header: header[0] + "".join(map(_comment, next(comments))),
+        cast_text(draft.cast, book),
+    )
+    closing = "\n" + _comment(f"Other frequent names: {', '.join(draft.other_names)}") if draft.other_names else ""
+    return _ADVICE + text + closing
+
+
+def _comment(text: str) -> str:
+    return fill(text, 118, initial_indent="# ", subsequent_indent="# ", break_on_hyphens=False) + "\n"
+
+
 def cast_text(cast: Cast, book: str) -> str:
     """The cast as a file, with `book` as the way to its text."""
     values = {"format": FORMAT, "book": book, "label_source": cast.label_source}
     lists = {"unambiguous": cast.unambiguous, "places": cast.places, "keep": cast.keep}
     sections = {key: _section(each) for key, each in cast.characters.items()}
-    return _ADVICE + labels_text(values | lists, "characters", sections)
-
-
-def other_names(entities: Iterable[Entity]) -> str:
-    """A closing comment, so that a character who was taken for a place or a thing is not lost."""
-    names = ", ".join(islice((each.name for each in entities if len(each.mentions) > 1), _OTHER_NAMES))
-    return f"\n{fill(f'Other frequent names: {names}', 118, initial_indent='# ', subsequent_indent='# ')}\n" * bool(
-        names
-    )
+    return labels_text(values | lists, "characters", sections)
 
 
 def _section(character: Character) -> dict[str, Any]:

@@ -6,11 +6,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from longfic.books.book import Book, Span
-from longfic.books.characters.aliases import Identity, merge_aliases
+from longfic.books.characters.aliases import merge_aliases
+from longfic.books.characters.authors import without_author
 from longfic.books.characters.casts import Cast, Character
 from longfic.books.characters.chinese_names import chinese_gender, find_chinese_names, find_forms, split_name
-from longfic.books.characters.lexicon import NAME_GENDERS, TITLE_GENDERS
+from longfic.books.characters.identities import Identity
+from longfic.books.characters.lexicon import TITLE_GENDERS, given_names
 from longfic.books.characters.names import Form, find_names
+from longfic.books.characters.places import place_name
 from longfic.books.characters.speech import HAN, find_turns
 
 __all__ = ["Entity", "find_characters", "find_entities", "is_chinese"]
@@ -26,6 +29,7 @@ class Entity:
     mentions: tuple[Span, ...] = field(repr=False)  # In order. No two entities' mentions overlap.
     is_character: bool = True
     cast_id: str | None = None
+    is_place: bool = False  # A town, house, ship or firm that is not a well-known real one.
 
 
 def find_characters(book: Book, cast: Cast | None = None) -> list[Entity]:
@@ -39,7 +43,8 @@ def find_entities(book: Book, cast: Cast | None = None) -> list[Entity]:
     if is_chinese(book.text):
         entities = [_chinese(forms, book.text) for forms in find_chinese_names(book.text, turns)]
     else:
-        entities = [_entity(identity, book.text) for identity in merge_aliases(book.text, find_names(book.text, turns))]
+        names = without_author(find_names(book.text, turns), book)
+        entities = [_entity(identity, book.text) for identity in merge_aliases(book.text, names)]
     if cast:
         entities = list(_with_cast(entities, cast, book.text))
     return sorted(entities, key=lambda entity: (-len(entity.mentions), entity.name))
@@ -51,35 +56,46 @@ def is_chinese(text: str) -> bool:
     return len(re.findall(f"[{HAN}]", sample)) > len(re.findall("[A-Za-z]", sample)) / 2
 
 
-def _spellings(text: str, spans: Iterable[Span]) -> Counter[str]:
+def spellings(text: str, spans: Iterable[Span]) -> Counter[str]:
+    """How often each way of writing a name stands at the spans."""
     written = (" ".join(text[start:end].split()) for start, end in spans)
     return Counter(name.title() if name.isupper() else name for name in written)
 
 
 def _entity(identity: Identity, text: str) -> Entity:
-    forms = identity.forms
-    mentions = sorted(span for usage in forms.values() for span in usage.spans)
-    person = identity.is_person
+    mentions, person = tuple(identity.spans), identity.is_person
+    place = None if person else place_name(identity)
+    form = place or _main_form(identity, person)
+    name = spellings(text, identity.forms[form].spans).most_common(1)[0][0]
+    aliases = tuple(alias for alias, _ in spellings(text, mentions).most_common() if alias != name)
+    if not person:
+        return Entity(name, aliases, "unknown", (), (), mentions, is_character=False, is_place=place is not None)
+    first, last = [identity.first, *identity.other_first], [*identity.last.split()[-1:], *identity.other_last]
+    if not identity.first and not identity.titles and len(identity.forms) == 1:  # One bare word: Fagin, Heidi.
+        first, last = last, []
+    return Entity(name, aliases, identity.gender, _terms(first), _terms(last), mentions)
+
+
+def _main_form(identity: Identity, is_person: bool) -> Form:
+    """A person's full name, if it is more than a word that once stood before the name. A surname keeps its title."""
 
     def rank(form: Form) -> tuple[bool, float]:
-        """The full name if the book really uses it; a surname looks better with its title."""
-        count, full = len(forms[form].spans), len(form.words) > 1
-        weight = 1 if not form.title else 0.1 if full else 4 if not identity.first else 1
-        used = count > 1 or len(mentions) < 50 or identity.first in NAME_GENDERS
-        return person and full and used, count * weight
+        usage, is_full = identity.forms[form], len(form.words) > 1
+        count = len(usage.spans)
+        weight = 1 if not form.title else 0.1 if is_full and identity.first else 4 if not identity.first else 1
+        is_given = form.words[0] in given_names()
+        is_chance = usage.signs["ordinary"] > 0 and not is_given and (count == 1 or 4 * count < identity.count)
+        is_husbands = form.title == "Mrs" and not identity.first
+        is_used = (
+            count > 1 or identity.count < 50 or is_given or form.words[:1] in (each.words for each in identity.forms)
+        )
+        return is_person and is_full and is_used and not is_chance and not is_husbands, count * weight
 
-    fullest = max(forms, key=rank)
-    name = _spellings(text, forms[fullest].spans).most_common(1)[0][0]
-    aliases = tuple(alias for alias, _ in _spellings(text, mentions).most_common() if alias != name)
-    last = identity.last.split()[-1:]
-    short = sorted({form.words[0] for form in forms} & NAME_GENDERS.keys() - {identity.first, *last})
-    first = [identity.first, *short] if identity.first else []
-    if not identity.first and not identity.titles and len(forms) == 1:  # One bare word: Fagin, Heidi.
-        first, last = last, []
-    terms = (tuple(term for term in part if person and term not in TITLE_GENDERS) for part in (first, last))
-    return Entity(
-        name, aliases, identity.gender if person else "unknown", next(terms), next(terms), tuple(mentions), person
-    )
+    return max(identity.forms, key=rank)
+
+
+def _terms(words: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(word for word in words if word and word not in TITLE_GENDERS))
 
 
 def _chinese(forms: dict[str, list[Span]], text: str) -> Entity:
@@ -120,7 +136,7 @@ def _with_cast(entities: list[Entity], cast: Cast, text: str) -> Iterator[Entity
                 mentions[key].append(Span(start, end))
                 taken[start:end] = b"\1" * (end - start)
     for key, member in members.items():
-        written = dict.fromkeys([*(name for name, _ in _spellings(text, mentions[key]).most_common()), *member.aliases])
+        written = dict.fromkeys([*(name for name, _ in spellings(text, mentions[key]).most_common()), *member.aliases])
         aliases = tuple(alias for alias in written if alias != member.name)
         yield Entity(
             member.name, aliases, member.gender, member.first, member.last, tuple(sorted(mentions[key])), True, key

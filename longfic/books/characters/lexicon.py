@@ -1,7 +1,11 @@
 """The word lists of lexicon.toml, as sets and tables."""
 
+import csv
 import tomllib
+from functools import cache
 from pathlib import Path
+
+from longfic.books.catalog import CATALOG_DIR
 
 _LISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 
@@ -24,3 +28,15 @@ PRONOUN_GENDERS = dict.fromkeys(("she", "her", "herself"), "female") | dict.from
 )
 NAME_GENDERS = {name: gender for gender, groups in _LISTS["given_names"].items() for name in " ".join(groups).split()}
 SHORT_FORMS = {group.split()[0]: group.split()[1:] for groups in _LISTS["given_names"].values() for group in groups}
+
+
+@cache
+def given_names() -> dict[str, str]:
+    """The gender of each given name and nickname in the lexicon or in the catalog's lists of names."""
+    genders = {}
+    for file_name in ("names.tsv", "name_genders.tsv"):
+        with (CATALOG_DIR / file_name).open(encoding="utf-8", newline="") as file:
+            for row in (row for row in csv.DictReader(file, delimiter="\t") if row["gender"]):
+                for name in (row["name"], *row.get("nicknames", "").split()):
+                    genders[name] = row["gender"] if genders.get(name, row["gender"]) == row["gender"] else "unknown"
+    return genders | NAME_GENDERS

@@ -22,6 +22,14 @@ from longfic.books.characters.speech import Turn
 
 _STOP, _PARTICLES, _HUMAN_VERBS = words("words", "stop"), words("words", "particles"), words("verbs", "human")
 _VERBS = SPEECH_VERBS | _HUMAN_VERBS
+_BREAKS = _STOP | {"Esq", "Esquire"}
+_DOING = words("verbs", "doing")
+# These open a name, whatever stands before them.
+_OPENING_TITLES = frozenset("Mr Mrs Miss Sir Lady Dr Rev Captain Colonel Detective Inspector Uncle Aunt".split())
+_INTRODUCED = re.compile(r"(?:\bname(?: is| was|['’]s|d)|\bI(?: am|['’]m)|\bsigned),? [\"“‘']?$")
+_DEAD = re.compile(r",? (?:late of|deceased|who (?:had )?died)")
+_VESSELS = frozenset({"ship", "schooner", "brig", "barque", "sloop", "yacht", "steamer", "frigate", "aboard"})
+_ABOARD = ("the _", "The _", "board the ")  # A ship's name is in italics, as a newspaper's is.
 _PLACE_PREPOSITIONS = frozenset({"in", "at", "into", "near", "through", "across"})
 _ABBREVIATIONS = frozenset({"Mr", "Mrs", "Ms", "Dr", "St", "Mme", "Mlle", "Capt", "Col", "Rev", "Prof"})
 _GAP = r"(?:[ \u00a0]+|[ ]*\n[ ]*)"
@@ -46,7 +54,7 @@ class Form(NamedTuple):
 class Usage:
     spans: list[Span] = field(default_factory=list)
     tags: list[int] = field(default_factory=list)  # Where it stands in a speech tag.
-    # speaks, acts, addressed, place, article, female, male
+    # How many mentions show each sign. `_record` says what the signs are.
     signs: Counter[str] = field(default_factory=Counter)
 
 
@@ -77,6 +85,9 @@ def find_names(text: str, turns: Sequence[Turn]) -> dict[Form, Usage]:
             ):
                 at = bisect_right(starts, span.start) - 1
                 _record(names.setdefault(form, Usage()), text, span, at >= 0 and span.start < turns[at].end)
+    for form, usage in names.items():  # Ice, or Surely Clutch.
+        is_ordinary = not form.title and lower[form.words[0].lower()] > capital[form.words[0]]
+        usage.signs["ordinary"] = len(usage.spans) if is_ordinary else 0
     return names
 
 
@@ -101,8 +112,8 @@ def _forms(run: list[tuple[str, Span]]) -> Iterator[tuple[Form, Span]]:
     part: list[tuple[str, Span]] = []
     for word, span in [*run, ("I", Span(0, 0))]:
         named = any(earlier not in TITLE_GENDERS for earlier, _ in part)
-        breaks = word in _STOP or (word.isupper() and len(word) > 1) or (not part and word in ("V", "X"))
-        if breaks or (named and word in ("Mr", "Mrs", "Miss", "Sir", "Lady", "Dr")):
+        breaks = word in _BREAKS or (word.isupper() and len(word) > 1) or (not part and word in ("V", "X"))
+        if breaks or (named and word in _OPENING_TITLES):
             while part and (part[-1][0] in _PARTICLES or len(part[-1][0]) == 1):
                 part.pop()
             if part:
@@ -120,6 +131,7 @@ def _form(parts: list[str]) -> Form:
 
 
 def _record(usage: Usage, text: str, span: Span, in_speech: bool) -> None:
+    """Count what the words around one mention show."""
     usage.spans.append(span)
     lead = _BEFORE.search(text[max(span.start - 14, 0) : span.start])
     before, gap = (lead[1].lower(), lead[2].strip()) if lead else ("", "")
@@ -131,6 +143,17 @@ def _record(usage: Usage, text: str, span: Span, in_speech: bool) -> None:
         before = verb[0] if verb else ""
     elif not gap and before in _PLACE_PREPOSITIONS and text[span.end : span.end + 1] not in "'’":
         signs["place"] += 1
+    elif not gap and before in ("to", "from", "of") and text[span.end : span.end + 1] not in "'’":
+        signs["direction"] += 1
+    signs["vessel"] += before in _VESSELS or text.endswith(_ABOARD, 0, span.start)
+    signs["child"] += before in ("young", "little", "son", "daughter") and gap in ("", ",")
+    signs["narrated"] += not in_speech
+    signs["owns"] += text[span.end : span.end + 2] in ("'s", "’s")
+    signs["does"] += after in _DOING or after.endswith("ed") or text.startswith(", who", span.end)
+    # "The late Henry Garnet" and "as Adam Smith says" are not in the scene.
+    signs["absent"] += (not gap and before in ("late", "as")) or _DEAD.match(text, span.end) is not None
+    if before in ("is", "was", "s", "named", "am", "m", "signed"):
+        signs["introduced"] += _INTRODUCED.search(text[max(span.start - 14, 0) : span.start]) is not None
     if not gap and before in NOUN_GENDERS:  # His wife Lavinia.
         signs[NOUN_GENDERS[before]] += 3
     if in_speech:

@@ -1,0 +1,29 @@
+"""Which named things are a book's own towns, houses, ships and firms."""
+
+from longfic.books.characters.identities import CALENDAR, PLACE_WORDS, Identity
+from longfic.books.characters.lexicon import TITLE_GENDERS, given_names, words
+from longfic.books.characters.names import Form
+
+_NOT_INVENTED = words("places", "real") | words("places", "also_names") | words("places", "not_invented") | CALENDAR
+# Most streets that a novel names once or twice are real.
+_STREETS = frozenset({"Street", "Road", "Square", "Avenue"})
+
+
+def place_name(identity: Identity) -> Form | None:
+    """The name to list for a thing that is spoken of as a place, unless it is a well-known real one."""
+    signs, count = identity.signs, identity.count
+    forms = [form for form in identity.forms if not form.title and not set(form.words) <= PLACE_WORDS]
+    if not forms or identity.plural or identity.namesake:
+        return None
+    form = max(forms, key=lambda form: len(identity.forms[form].spans))
+    if not _NOT_INVENTED.isdisjoint(word for each in forms for word in each.words):
+        return None
+    usage = identity.forms[form]
+    if form.words[-1] in PLACE_WORDS:
+        least = 8 if form.words[-1] in _STREETS else 5 if usage.signs["ordinary"] else 3
+        return form if len(usage.spans) >= least else None
+    if len(form.words) == 1 and (usage.signs["ordinary"] or form.words[0] in TITLE_GENDERS | given_names()):
+        return None
+    is_vessel = signs["vessel"] >= max(1, count / 40) and signs["article"] >= count / 2
+    is_visited = signs["place"] >= max(1, count / 12) and signs["place"] + signs["direction"] >= max(2, count / 5)
+    return form if count >= 3 and (is_vessel or is_visited) else None
