@@ -131,4 +131,6 @@ def _listed_splits() -> dict[str, str]:
 def _check_described(book: Chosen) -> None:
     cast = cast_of(book)
     if cast.parent != CASTS and {1, 2} <= (thin := thin_levels(stated(read_cast(cast)))).keys():
-        raise NoRows(f"{cast} has too few described characters for this config ({thin[1]}). Desc2Name-Swap needs one.")
+        raise NoRows(
+            f"{cast} has too few described characters for this config ({thin[1]}). Desc2Name-Swap needs fewer."
+        )

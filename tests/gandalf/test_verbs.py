@@ -1,8 +1,10 @@
 import csv
 import re
+from pathlib import Path
 
 import pytest
 
+import longfic
 from longfic.books.catalog import SAMPLE_DIR
 from longfic.books.characters.casts import read_cast
 from tests.chat_server import chat_server, prompt
@@ -20,6 +22,46 @@ def test_a_draft_finds_the_characters_and_is_a_cast_that_lacks_only_descriptions
     problems = longfic_command("gandalf", "check", draft).out.splitlines()
     assert len(problems) == 4 and all("0 characters have a description" in each for each in problems)
     assert "too few described characters" in longfic_command("run", "gandalf", "--books", draft).error()
+
+
+def test_a_standard_ebook_goes_from_a_draft_to_swap_questions_with_descriptions_alone(
+    mirror, longfic_command, tmp_path
+):
+    path = Path(mirror).resolve().parent / "samples" / "pair-of-blue-eyes.epub"
+    if not path.is_file():
+        pytest.skip(f"needs {path.name} in the folder `samples` beside the mirror")
+    assert longfic_command("cast", path, "--out", "eyes.toml").code == 0
+    draft = tmp_path / "eyes.toml"
+    cast = read_cast(draft)
+    genders = {each.name: each.gender for each in cast.characters.values()}
+    assert (genders["Stephen Smith"], genders["Mrs. Jethway"], genders["Felix Jethway"]) == ("male", "female", "male")
+    assert not genders.keys() & {"Adam Smith", "Thomas Hardy"}
+    assert "Endelstow" in cast.places and "London" not in cast.places
+
+    facts = {
+        "william-worm": '{ text = "the servant who lets in a visitor at night", cues = ["horn lantern", "let us in"] }',
+        "robert-lickpan": '{ text = "the driver who points out a rich widow", cues = ["portmanteau", "widder"] }',
+    }
+    text = draft.read_text("utf-8")
+    for key, fact in facts.items():
+        text = text.replace(f"[characters.{key}]\n", f"[characters.{key}]\nlevel_1 = {fact}\n")
+    draft.write_text(text, "utf-8")
+    assert "Descriptions: 2. Problems: 0." in longfic_command("gandalf", "check", draft).out
+    rows = longfic.load("gandalf", "Desc2Name-Swap", split="test", books=[draft])
+    assert len(rows) == 2 and all(len(set(choices)) == 10 for choices in rows["choices"])
+    assert "Questions: 2. Problems: 0." in longfic_command("gandalf", "replay", "--books", draft).out
+    (book,) = longfic.load("gandalf", "books-Swap", split="test", books=[draft])
+    assert not re.search(r"\b(Elfride|Elfie|Swancourt|Lickpan|Jethway|Endelstow)\b", book["text"])
+
+
+def test_a_cast_with_one_description_passes_the_check_and_is_told_what_it_lacks(longfic_command, tmp_path):
+    (tmp_path / "mill.txt").write_text('"Wait," said Odo Marsh, and he lost his ferry in the flood.', "utf-8")
+    text = longfic_command("cast", "mill.txt").out
+    fact = 'level_1 = { text = "the ferryman", cues = ["ferry", "flood"] }\n'
+    (tmp_path / "mill.toml").write_text(text.replace("gender =", f"{fact}gender ="), "utf-8")
+    checked = longfic_command("gandalf", "check", "mill.toml").out
+    assert "level 1: 1 characters have a description" in checked and "Problems: 0." in checked
+    assert "Desc2Name-Swap" in longfic_command("run", "gandalf", "--books", "mill.toml").error()
 
 
 def test_a_models_descriptions_are_kept_only_if_they_pass_the_check(longfic_command, tmp_path):

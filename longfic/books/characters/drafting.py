@@ -10,7 +10,7 @@ from typing import Any
 
 from longfic.books.book import Book
 from longfic.books.characters.casts import FORMAT, Cast, Character, Fact
-from longfic.books.characters.entities import Entity, spellings
+from longfic.books.characters.entities import Entity, is_chinese, spellings
 from longfic.books.characters.lexicon import TITLE_GENDERS, USUAL_TITLES
 from longfic.books.passages.cues import occurrences
 from longfic.files.labels import labels_text
@@ -48,7 +48,8 @@ def draft_cast(book: Book, entities: Sequence[Entity], kept: int, ordinary_words
         key = _unused(re.sub(r"[\W_]+", "-", each.name.lower()).strip("-") or "character", characters)
         first, last = (tuple(term for term in terms if term not in dropped) for terms in (each.first, each.last))
         uses = spellings(book.text, each.mentions)
-        aliases = tuple(alias for alias in each.aliases if _is_sure(alias, uses[alias], each, everyone))
+        named = (alias for alias in each.aliases if is_chinese(alias) or any(term in alias for term in first + last))
+        aliases = tuple(alias for alias in named if _is_sure(alias, uses[alias], each, everyone))
         short = next((term for term in first if term in aliases), each.name)
         characters[key] = Character(key, each.name, short, aliases, each.gender, first, last, False, (), ())
         comments[key] = list(_comments(characters[key], uses, things))
@@ -73,11 +74,9 @@ def _ordinary_terms(text: str, people: Sequence[Entity], ordinary_words: Collect
 
 
 def _is_sure(alias: str, uses: int, owner: Entity, everyone: Sequence[Entity]) -> bool:
-    """Whether an alias holds a term of its owner's, and could hardly mean anyone else."""
+    """Whether an alias could hardly mean anyone but its owner."""
     others = [each for each in everyone if each is not owner]
     if any(alias == each.name or alias in each.aliases for each in others):
-        return False
-    if not any(term in alias for term in (*owner.first, *owner.last)) and _words(alias) and alias.isascii():
         return False
     rivals = (each for each in others if _could_mean(alias, owner, each))
     return uses >= _SURE_RATIO * sum(len(each.mentions) for each in rivals)
@@ -110,7 +109,7 @@ def _comments(character: Character, uses: Counter[str], things: Sequence[Entity]
     yield "Uses: " + ", ".join(f"{name} {count}" for name, count in uses.most_common() if name in listed)
     unsure = [(name, count) for name, count in uses.most_common() if name not in listed]
     for each in things:
-        if " " in each.name and not each.is_place and any(word in character.terms for word in each.name.split()):
+        if " " in each.name and not each.is_place and each.name.split()[-1] in character.last:
             unsure.append((each.name, len(each.mentions)))
     if unsure:
         yield "Left out, as they may mean another: " + ", ".join(f"{name} {count}" for name, count in unsure)

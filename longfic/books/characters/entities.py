@@ -83,6 +83,8 @@ def _main_form(identity: Identity, is_person: bool) -> Form:
         usage, is_full = identity.forms[form], len(form.words) > 1
         count = len(usage.spans)
         weight = 1 if not form.title else 0.1 if is_full and identity.first else 4 if not identity.first else 1
+        if usage.signs["ordinary"] and not is_full and 2 * count <= identity.count:
+            weight /= 10
         is_given = form.words[0] in given_names()
         is_chance = usage.signs["ordinary"] > 0 and not is_given and (count == 1 or 4 * count < identity.count)
         is_husbands = form.title == "Mrs" and not identity.first

@@ -9,6 +9,7 @@ from longfic.books.characters.identities import Identity
 from longfic.books.characters.names import Usage
 
 SCENE = 1000  # Characters.
+_PEERS = frozenset({"Lord", "Lady"})  # A full name with their surname is as likely an ancestor's.
 _SENTENCE_BREAK = re.compile(r"""[.!?;"“”‘\n]|\s'|,['’]""")
 
 
@@ -69,8 +70,8 @@ def without_namesakes(name: Identity, candidates: Sequence[Identity], kin: Count
     `kin` counts the uses of each surname.
     """
     passing = [one for one in candidates if one.first and one.last and not _is_present(name, one, kin)]
-    # A book often gives a full name just once, as it brings the person in. A lord's may be an ancestor's.
-    opening = [one for one in passing if _brings_in(_in_full(one), name) and not name.titles & {"Lord", "Lady"}]
+    # A book often gives a full name just once, as it brings the person in.
+    opening = [one for one in passing if _brings_in(_in_full(one), name) and not name.titles & _PEERS]
     return [one for one in candidates if one not in passing or opening == [one]]
 
 
@@ -79,10 +80,10 @@ def _is_present(name: Identity, one: Identity, kin: Counter[str]) -> bool:
     full = _in_full(one)
     if name.count < max(5, 4 * full.count) or one.titles & name.titles or full.signs["introduced"]:
         return True
-    if _is_absent(full):
+    if _is_absent(full) or (name.titles & _PEERS and one.count == full.count and not one.titles):
         return False
     if name.first and kin[one.last] >= 3 * full.count:  # Tom, in a book about the Gradgrinds.
-        return True
+        return closeness(name, one, 5 * SCENE) > 0
     if full.count >= 3 or one.titles or any(full.signs[sign] for sign in ("speaks", "acts", "addressed")):
         return closeness(name, one, 3 * SCENE) > 0
     return one.count >= full.count + 2 and closeness(name, one) >= 0.5

@@ -88,6 +88,7 @@ def find_names(text: str, turns: Sequence[Turn]) -> dict[Form, Usage]:
     for form, usage in names.items():  # Ice, or Surely Clutch.
         is_ordinary = not form.title and lower[form.words[0].lower()] > capital[form.words[0]]
         usage.signs["ordinary"] = len(usage.spans) if is_ordinary else 0
+        usage.signs["lower case"] = lower[form.words[0].lower()]
     return names
 
 
@@ -141,6 +142,7 @@ def _record(usage: Usage, text: str, span: Span, in_speech: bool) -> None:
         signs["article"] += 1
         verb = text[max(span.start - 24, 0) : span.start].split()[-2:-1]
         before = verb[0] if verb else ""
+        signs["within"] += before in _PLACE_PREPOSITIONS or before in ("on", "to")  # In the Neverland.
     elif not gap and before in _PLACE_PREPOSITIONS and text[span.end : span.end + 1] not in "'’":
         signs["place"] += 1
     elif not gap and before in ("to", "from", "of") and text[span.end : span.end + 1] not in "'’":

@@ -22,8 +22,10 @@ def place_name(identity: Identity) -> Form | None:
     if form.words[-1] in PLACE_WORDS:
         least = 8 if form.words[-1] in _STREETS else 5 if usage.signs["ordinary"] else 3
         return form if len(usage.spans) >= least else None
-    if len(form.words) == 1 and (usage.signs["ordinary"] or form.words[0] in TITLE_GENDERS | given_names()):
+    if len(form.words) == 1 and (usage.signs["lower case"] or form.words[0] in TITLE_GENDERS | given_names()):
         return None
     is_vessel = signs["vessel"] >= max(1, count / 40) and signs["article"] >= count / 2
     is_visited = signs["place"] >= max(1, count / 12) and signs["place"] + signs["direction"] >= max(2, count / 5)
-    return form if count >= 3 and (is_vessel or is_visited) else None
+    is_people = form.words[-1].endswith(("s", "an", "ese", "men", "ish"))
+    is_entered = signs["within"] >= max(3, count / 4) and not is_people and not usage.signs["ordinary"]
+    return form if count >= 3 and (is_vessel or is_visited or is_entered) else None
