@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from longfic.books.book import Book
+from longfic.books.bylines import bylines
 from longfic.books.characters.lexicon import TITLE_GENDERS
 from longfic.books.characters.names import Form, Usage
-from longfic.books.renaming.bylines import bylines
 
 
 def without_author(names: dict[Form, Usage], book: Book) -> dict[Form, Usage]:

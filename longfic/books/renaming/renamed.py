@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from longfic.books.book import Book, Span
+from longfic.books.bylines import bylines
 from longfic.books.characters.casts import Cast
-from longfic.books.renaming.bylines import bylines
 from longfic.books.renaming.choosing import choose_names
 from longfic.books.renaming.finding import Finder
 from longfic.books.renaming.replacing import Edit, Replaced, agreeing_article, apply_edits, article_before
