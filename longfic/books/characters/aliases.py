@@ -221,7 +221,7 @@ class _People:
         # Inspector Hill is Mr. Hill to some.
         both = titles | {title}
         if "Mr" in both and len(both) == 2 and both & _RANKS:
-            titled = [each for name, each in one.forms.items() if name.title in titles]
+            titled = [self.names[name] for each in titles if (name := Form(each, form.words)) in self.names]
             return not are_both_narrated(usage, titled) and not clash(self.text, [usage], titled)
         return False
 

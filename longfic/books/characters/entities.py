@@ -79,7 +79,9 @@ def _entity(identity: Identity, text: str) -> Entity:
 def _main_form(identity: Identity, is_person: bool) -> Form:
     """A person's full name, if it is more than a word that once stood before the name. A surname keeps its title."""
 
-    def rank(form: Form) -> tuple[bool, float]:
+    usual = max(identity.forms, key=lambda form: len(identity.forms[form].spans)).words[-1]
+
+    def rank(form: Form) -> tuple[bool, bool, float]:
         usage, is_full = identity.forms[form], len(form.words) > 1
         count = len(usage.spans)
         weight = 1 if not form.title else 0.1 if is_full and identity.first else 4 if not identity.first else 1
@@ -91,7 +93,8 @@ def _main_form(identity: Identity, is_person: bool) -> Form:
         is_used = (
             count > 1 or identity.count < 50 or is_given or form.words[:1] in (each.words for each in identity.forms)
         )
-        return is_person and is_full and is_used and not is_chance and not is_husbands, count * weight
+        is_best = is_person and is_full and is_used and not is_chance and not is_husbands
+        return is_best, is_best and usual in form.words, count * weight
 
     return max(identity.forms, key=rank)
 

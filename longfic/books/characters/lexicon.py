@@ -33,7 +33,7 @@ SHORT_FORMS = {group.split()[0]: group.split()[1:] for groups in _LISTS["given_n
 @cache
 def given_names() -> dict[str, str]:
     """The gender of each given name and nickname in the lexicon or in the catalog's lists of names."""
-    genders = {}
+    genders: dict[str, str] = {}
     for file_name in ("names.tsv", "name_genders.tsv"):
         with (CATALOG_DIR / file_name).open(encoding="utf-8", newline="") as file:
             for row in (row for row in csv.DictReader(file, delimiter="\t") if row["gender"]):

@@ -10,6 +10,7 @@ from longfic.books.characters.names import Usage
 
 SCENE = 1000  # Characters.
 _PEERS = frozenset({"Lord", "Lady"})  # A full name with their surname is as likely an ancestor's.
+_ROYAL = frozenset({"Prince", "Princess", "King", "Queen"})
 _SENTENCE_BREAK = re.compile(r"""[.!?;"“”‘\n]|\s'|,['’]""")
 
 
@@ -78,12 +79,16 @@ def without_namesakes(name: Identity, candidates: Sequence[Identity], kin: Count
 def _is_present(name: Identity, one: Identity, kin: Counter[str]) -> bool:
     """Whether more than a shared word ties the bearer of a full name to the often used one."""
     full = _in_full(one)
+    if name.last and name.count >= 20 and one.count == 1 and one.titles == {"Miss"}:  # As likely her sister.
+        return False
     if name.count < max(5, 4 * full.count) or one.titles & name.titles or full.signs["introduced"]:
         return True
     if _is_absent(full) or (name.titles & _PEERS and one.count == full.count and not one.titles):
         return False
+    if name.titles & _ROYAL and name.count >= 10 * full.count:  # Princess Mary is not just any Mary.
+        return False
     if name.first and kin[one.last] >= 3 * full.count:  # Tom, in a book about the Gradgrinds.
-        return closeness(name, one, 5 * SCENE) > 0
+        return name.count >= 15 or closeness(name, one, 5 * SCENE) > 0
     if full.count >= 3 or one.titles or any(full.signs[sign] for sign in ("speaks", "acts", "addressed")):
         return closeness(name, one, 3 * SCENE) > 0
     return one.count >= full.count + 2 and closeness(name, one) >= 0.5

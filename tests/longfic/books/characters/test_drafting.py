@@ -85,6 +85,11 @@ def test_a_pet_name_joins_its_owner(name, pet):
     assert found[name].aliases == (pet,) and found[name].first == (name.split()[0], pet)
 
 
+def test_a_doctor_and_his_cousin_of_one_surname_are_two():
+    found = people(f"Mr. Odo Tarn came home.{RAIN}" + f"Mr. Tarn looked up.{RAIN}Dr. Tarn nodded.{RAIN}" * 6)
+    assert found.keys() == {"Mr. Odo Tarn", "Dr. Tarn"}
+
+
 def test_names_that_only_begin_alike_are_two():
     text = f'Gwen and Gwendolen Wick sat down. "No," said Gwen to Gwendolen.{RAIN}' * 4
     assert people(text).keys() == {"Gwen", "Gwendolen Wick"}
