@@ -9,7 +9,6 @@ from typing import ClassVar
 from datasets import Features, List, Value
 
 from gandalf import rows
-from gandalf.check import thin_levels
 from gandalf.descriptions import LEVELS, stated
 from gandalf.source import Renaming
 from gandalf.swaps.rows import swap_tables
@@ -129,8 +128,7 @@ def _listed_splits() -> dict[str, str]:
 
 
 def _check_described(book: Chosen) -> None:
+    """A cast with a few descriptions passes, since it gives swap questions. The build names the levels it lacks."""
     cast = cast_of(book)
-    if cast.parent != CASTS and {1, 2} <= (thin := thin_levels(stated(read_cast(cast)))).keys():
-        raise NoRows(
-            f"{cast} has too few described characters for this config ({thin[1]}). Desc2Name-Swap needs fewer."
-        )
+    if cast.parent != CASTS and not stated(read_cast(cast)):
+        raise NoRows(f"{cast} has too few described characters for GANDALF: none has a description.")

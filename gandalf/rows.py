@@ -63,7 +63,7 @@ def _question_tables(
 ) -> Tables:
     about, thin = source.columns(f"books{suffix}", text), thin_levels(source.descriptions)
     if thin and source.book.id not in catalog():
-        note(f"Book {source.book.id} gives no questions at {'; '.join(thin.values())}.")
+        note(f"Book {source.book.id} gives no questions at {'; '.join(thin.values())}. Desc2Name-Swap needs fewer.")
     descriptions = [each for each in source.descriptions if each.level not in thin]
     shown = {each.key: [move(span)._asdict() for span in passages(each, source.evidence)] for each in descriptions}
     tables: dict[tuple[str, str], list[Row]] = {}

@@ -50,18 +50,20 @@ def test_a_standard_ebook_goes_from_a_draft_to_swap_questions_with_descriptions_
     rows = longfic.load("gandalf", "Desc2Name-Swap", split="test", books=[draft])
     assert len(rows) == 2 and all(len(set(choices)) == 10 for choices in rows["choices"])
     assert "Questions: 2. Problems: 0." in longfic_command("gandalf", "replay", "--books", draft).out
+    assert "Desc2Name-Swap" in longfic.build("gandalf", books=[draft], out=tmp_path / "data").rows
     (book,) = longfic.load("gandalf", "books-Swap", split="test", books=[draft])
     assert not re.search(r"\b(Elfride|Elfie|Swancourt|Lickpan|Jethway|Endelstow)\b", book["text"])
 
 
 def test_a_cast_with_one_description_passes_the_check_and_is_told_what_it_lacks(longfic_command, tmp_path):
-    (tmp_path / "mill.txt").write_text('"Wait," said Odo Marsh, and he lost his ferry in the flood.', "utf-8")
+    (tmp_path / "mill.txt").write_text('In the flood the ferry was lost. "Wait," said Odo Marsh.', "utf-8")
     text = longfic_command("cast", "mill.txt").out
     fact = 'level_1 = { text = "the ferryman", cues = ["ferry", "flood"] }\n'
     (tmp_path / "mill.toml").write_text(text.replace("gender =", f"{fact}gender ="), "utf-8")
     checked = longfic_command("gandalf", "check", "mill.toml").out
     assert "level 1: 1 characters have a description" in checked and "Problems: 0." in checked
-    assert "Desc2Name-Swap" in longfic_command("run", "gandalf", "--books", "mill.toml").error()
+    built = longfic_command("build", "gandalf", "--books", "mill.toml", "--out", "data")
+    assert built.code == 0 and "Desc2Name-Swap needs fewer" in built.err and "its last quarter" in built.err
 
 
 def test_a_models_descriptions_are_kept_only_if_they_pass_the_check(longfic_command, tmp_path):
