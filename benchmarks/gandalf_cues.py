@@ -19,7 +19,7 @@ def fit(config: str) -> dict[str, float]:
     rows = longfic.load("gandalf", config, split="train").to_list()
     found = [cues(row) for row in rows]
     counts = Counter(cue for choices in found for each in choices for cue in each)
-    differences, signs = [], []
+    differences, signs = [], list[int]()
     for row, choices in zip(rows, found, strict=True):
         for place, wrong in enumerate(choices):
             if place != row["label"]:

@@ -4,6 +4,7 @@ from functools import partial
 
 from gandalf.builder import shipped_books, split_of
 from gandalf.swaps.standard import BOOKS, LENGTHS, standard_tables
+from longfic.books.catalog import catalog
 from longfic.books.selection import Chosen
 from longfic.workers import spread, workers
 
@@ -18,7 +19,8 @@ def yields(book: Chosen, seed: int) -> dict[str, tuple[int, int]]:
 
 
 if __name__ == "__main__":
-    books = [book for book in shipped_books() if split_of(book) == "test"]
+    # The same books serve every length, so they must be long enough for 128k.
+    books = [book for book in shipped_books() if split_of(book) == "test" and catalog()[book.id].tokens > 100_000]
     with workers(2):
         found = {books[index].id: counts for index, counts in spread(partial(yields, seed=0), books)}
     chosen: dict[str, list[str]] = {}

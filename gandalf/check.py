@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from gandalf.descriptions import LEVELS, Description, describe, is_bare, names_in, passages, stated
@@ -15,6 +15,8 @@ from longfic.books.selection import Chosen
 from longfic.errors import LongficError
 
 CHOICES = 10
+# With fewer characters to ask about, knowing who they are would be much of the answer.
+FEWEST_ASKED = 5
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ def review(book: Chosen, *, show: bool = False) -> Review:
         raise LongficError(f"Book {book.id} has no cast. `longfic cast {book.file or book.id}` drafts one.")
     evidence = Evidence(read_cast(book.cast), book.read().text)
     descriptions = describe(evidence)
+    asked = [each for each in descriptions if each.is_asked]
     problems = [f"{book.cast}: {each}" for each in check_cast(evidence, ordinary_words() or ())]
     remarks = []
     for level, reason in thin_levels(descriptions).items():
@@ -40,7 +43,7 @@ def review(book: Chosen, *, show: bool = False) -> Review:
             problems.append(f"{book.cast}: {reason}")
         else:
             remarks.append(f"{book.cast}: {reason}, except in swap questions")
-    return Review(len(descriptions), problems, remarks, list(_shown(descriptions, evidence)) if show else [])
+    return Review(len(asked), problems, remarks, list(_shown(asked, evidence)) if show else [])
 
 
 def check_cast(evidence: Evidence, ordinary: Collection[str] = ()) -> list[str]:
@@ -55,14 +58,21 @@ def check_cast(evidence: Evidence, ordinary: Collection[str] = ()) -> list[str]:
     ]
 
 
-def thin_levels(descriptions: Iterable[Description]) -> dict[int, str]:
+def thin_levels(descriptions: Sequence[Description]) -> dict[int, str]:
     """The levels that have too few characters for a question, each with the reason."""
-    subjects = Counter(level for level, _ in {(each.level, each.subject.id) for each in descriptions})
-    return {
-        level: f"level {level}: {subjects[level]} characters have a description, and {CHOICES} choices need {CHOICES}"
-        for level in LEVELS
-        if subjects[level] < CHOICES
-    }
+    thin = {}
+    for level in LEVELS:
+        own = [each for each in descriptions if each.level == level]
+        described, asked = {each.subject.id for each in own}, {each.subject.id for each in own if each.is_asked}
+        if len(described) < CHOICES:
+            thin[level] = (
+                f"level {level}: {len(described)} characters have a description, and {CHOICES} choices need {CHOICES}"
+            )
+        elif len(asked) < FEWEST_ASKED:
+            thin[level] = (
+                f"level {level}: {len(asked)} characters have one that takes two steps, and {FEWEST_ASKED} must"
+            )
+    return thin
 
 
 def fatal_problems(cast: Cast) -> Iterator[str]:

@@ -19,6 +19,8 @@ _WORD = r"[^\W\d_]+(?:[-'’][^\W\d_]+)*"
 _BARE_FORM = re.compile(rf"the (?:(?:{_WORD} ){{1,2}}(?:of|to)|{_WORD} who(?: {_WORD}){{1,5}}) {SLOT.pattern}")
 # After "the person who marries the person who…", such a clause could belong to either.
 _LOOSE_CLAUSE = re.compile(r",| (?:and|but|after|before|while|when|until|because|since|so that|without|despite) ")
+# One passage seldom shows that someone is the first or the second to do a thing.
+_RANK = re.compile(r"\b(?:first|second|third|last|most)\b")
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Description:
     level: int
     text: str
     support: tuple[tuple[Character, Fact], ...]  # The facts that it rests on, outermost first.
+    is_asked: bool = True  # One that does not surely take two steps serves only as a wrong choice.
 
 
 @lru_cache(maxsize=2000)
@@ -72,7 +75,7 @@ def _composed(evidence: Evidence, subject: Character) -> Iterator[Description]:
     """Levels 3 and 4: a bare relation, with a description of its object in the place of the object's name."""
     cast = evidence.cast
     for number, relation in enumerate(subject.level_2):
-        if not (is_bare(relation) and (outer := evidence.whole_passage(subject, relation))):
+        if not (_BARE_FORM.fullmatch(relation.text) and (outer := evidence.whole_passage(subject, relation))):
             continue
         other, opening = cast.characters[relation.slots[0]], relation.text.rpartition("{")[0]
         # A level 3 key ends in the event's number from the second on, and a level 4 key in the relation's letter.
@@ -82,18 +85,21 @@ def _composed(evidence: Evidence, subject: Character) -> Iterator[Description]:
         inner += [
             (4, _letter(at), fact, evidence.whole_passage(other, fact))
             for at, fact in enumerate(other.level_2)
-            if is_bare(fact) and subject.id not in fact.slots
+            if _BARE_FORM.fullmatch(fact.text) and subject.id not in fact.slots
         ]
         for level, suffix, fact, passage in inner:
             text = opening + _named(cast, fact.text)
             has_two_parses = " who " in opening and _LOOSE_CLAUSE.search(fact.text)
-            if (
-                passage
-                and _takes_two_steps(evidence, subject, outer, passage)
-                and not (has_two_parses or names_in(text, subject))
-            ):
+            if passage and not (has_two_parses or names_in(text, subject)):
+                is_asked = (
+                    relation.bare
+                    and (level == 3 or fact.bare)
+                    and _lie_apart(evidence, subject, outer, passage)
+                    and evidence.is_named_alike(other, outer, passage)
+                    and not _RANK.search(opening + (fact.text if level == 4 else ""))
+                )
                 key = f"{subject.id}-{level}{_letter(number)}{suffix}"
-                yield Description(key, subject, level, text, ((subject, relation), (other, fact)))
+                yield Description(key, subject, level, text, ((subject, relation), (other, fact)), bool(is_asked))
 
 
 def is_bare(fact: Fact) -> bool:
@@ -101,7 +107,7 @@ def is_bare(fact: Fact) -> bool:
     return bool(fact.bare and _BARE_FORM.fullmatch(fact.text))
 
 
-def _takes_two_steps(evidence: Evidence, answer: Character, outer: Span, inner: Span) -> bool:
+def _lie_apart(evidence: Evidence, answer: Character, outer: Span, inner: Span) -> bool:
     size = len(evidence.text)
     is_far = max(outer.start - inner.end, inner.start - outer.end) >= MIN_GAP * size
     return is_far and not evidence.is_named_near(answer, inner, min(NEAR, size // 50))

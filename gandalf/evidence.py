@@ -1,10 +1,11 @@
 """The passage that shows each fact of a cast."""
 
+import re
 from bisect import bisect_left
 from functools import cache
 
 from longfic.books.book import Span
-from longfic.books.characters.casts import Cast, Character, Fact
+from longfic.books.characters.casts import Cast, Character, Fact, proper_words
 from longfic.books.passages.cues import find_passage
 
 
@@ -29,6 +30,12 @@ class Evidence:
         mentions = self.mentions(character.id)
         first = bisect_left(mentions, (span.start - reach,))
         return character.narrator or (first < len(mentions) and mentions[first].start < span.end + reach)
+
+    def is_named_alike(self, character: Character, one: Span, other: Span) -> bool:
+        """Whether two passages call a character by a common word, so that a reader can join them."""
+        names = proper_words(" ".join((character.name, *character.aliases, *character.terms)))
+        first, second = (set(re.findall(r"\w+", self.text[start:end])) for start, end in (one, other))
+        return character.narrator or bool(names & first & second)
 
     def _to_name(self, keys: list[str]) -> list[str]:
         """A narrator says "I", and need not be named."""

@@ -22,7 +22,7 @@ class Question:
 def name_to_description(book_id: str, descriptions: Sequence[Description], *, negate: bool) -> Iterator[Question]:
     """Wrong choices describe nine different characters, at the same level."""
     named = _named(descriptions)
-    for right in descriptions:
+    for right in (each for each in descriptions if each.is_asked):
         key = f"{book_id}-{right.key}"
         rivals = _rivals(key, right, descriptions, {each for each in named if right.subject.id in named[each]})
         texts = [right.text, *(rival.text for rival in rivals[: CHOICES - 1])]
@@ -34,7 +34,7 @@ def name_to_description(book_id: str, descriptions: Sequence[Description], *, ne
 def description_to_name(book_id: str, descriptions: Sequence[Description], *, negate: bool) -> Iterator[Question]:
     """Wrong choices are characters who are the answer to other questions of the level, so fame gives nothing away."""
     named = _named(descriptions)
-    for right in descriptions:
+    for right in (each for each in descriptions if each.is_asked):
         key = f"{book_id}-{right.key}"
         rivals = _rivals(key, right, descriptions, {d.key for d in descriptions if d.subject.id in named[right.key]})
         question = _affirm(right.text, rivals[0].text, key) if negate else right.text
@@ -52,14 +52,19 @@ def _named(descriptions: Sequence[Description]) -> dict[str, set[str]]:
 def _rivals(key: str, right: Description, descriptions: Sequence[Description], obvious: set[str]) -> list[Description]:
     """One description for each other character, in random order.
 
-    No description names its own subject, so a pair that shares a name is `obvious`ly wrong. Those come last.
+    No description names its own subject, so a pair that shares a name is `obvious`ly wrong. Those come last, after
+    those that are never asked.
     """
+
+    def lateness(each: Description) -> tuple[bool, bool]:
+        return each.key in obvious, not each.is_asked
+
     level = [each for each in descriptions if each.level == right.level and each.subject is not right.subject]
-    mixed = sorted(shuffled(level, key, key=lambda each: each.key), key=lambda each: each.key in obvious)
+    mixed = sorted(shuffled(level, key, key=lambda each: each.key), key=lateness)
     one_each: dict[str, Description] = {}
     for each in mixed:
         one_each.setdefault(each.subject.id, each)
-    return sorted((one_each[subject] for subject in shuffled(one_each, key)), key=lambda each: each.key in obvious)
+    return sorted((one_each[subject] for subject in shuffled(one_each, key)), key=lateness)
 
 
 def _affirm(true: str, false: str, *seed: object) -> str:

@@ -29,7 +29,7 @@ class SwapBook:
         found = (
             (each, list(map(self.swappable.move, passages(each, source.evidence)))) for each in source.descriptions
         )
-        self.descriptions = [(each, spans) for each, spans in found if self._shows(each, spans)]
+        self.descriptions = [(each, spans) for each, spans in found if each.is_asked and self._shows(each, spans)]
 
     def _shows(self, description: Description, spans: Sequence[Span]) -> bool:
         """Whether each passage has its subject under the name that swaps, and so too anyone that its fact names."""

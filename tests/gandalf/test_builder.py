@@ -30,7 +30,7 @@ def test_splits_are_the_levels_of_test():
     assert list(splits) == ["test", "level_1", "level_2", "level_3", "level_4"]
     for level in (1, 2, 3, 4):
         assert splits[f"level_{level}"].to_list() == [row for row in splits["test"] if row["level"] == level]
-    assert len(set(splits["test"]["id"])) == len(OWNER)
+    assert len(set(splits["test"]["id"])) == sum(each.is_asked for each in OWNER.values())
 
 
 def test_name_to_description_has_ten_characters_of_one_level_and_one_right():
@@ -152,7 +152,7 @@ def test_wrong_arguments(arguments, message):
 
 def test_every_choice_has_its_passages_in_the_evidence_context():
     asked = {row["question"]: row for row in rows("Desc2Name")}
-    for row in rows("Name2Desc"):
+    for row in rows("Name2Desc", split="level_2"):
         theirs = [asked[choice]["evidence"] for place, choice in enumerate(row["choices"]) if place != row["label"]]
         assert sorted(map(str, row["rival_evidence"])) == sorted(str(span) for each in theirs for span in each)
     result = longfic.run("gandalf", "Desc2Name", books="sample", model="most-named", context="evidence:300")

@@ -59,7 +59,11 @@ FLOOD, NIECE, CHESS = (
 def composed(cast, *scenes, gap=1200):
     """The descriptions at levels 3 and 4 of a book in which so many words lie between the scenes."""
     text = ("\n\n" + "word\n\n" * gap).join(scenes) + "\n\nword" * 6000
-    return {(each.subject.id, each.level, each.text) for each in describe(Evidence(cast, text)) if each.level > 2}
+    return {
+        (each.subject.id, each.level, each.text)
+        for each in describe(Evidence(cast, text))
+        if each.level > 2 and each.is_asked
+    }
 
 
 def test_levels_3_and_4_are_composed_from_bare_relations_and_never_lead_back(cast):
