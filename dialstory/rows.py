@@ -128,6 +128,12 @@ def _masked(passages: Passages, limits: Limits, seed: int, story: Story) -> Row 
 
 
 def _speaker_rows(passages: Passages, labels: Labels, source: str, limits: Limits, seed: int) -> list[Row]:
+    # A turn that has lost its opening mark is mostly the rest of the one before.
+    starts = {turn: passages.turns[turn].start for turn in labels}
+    labels = {
+        turn: labels[turn] for turn, start in starts.items() if _before_mark(passages.book.text, start, 0) < start
+    }
+
     def row_for(story: Story) -> Row | None:
         names = passages.names(story)
         shown = {who: forms[0] for who, forms in names.items()}
