@@ -60,8 +60,8 @@ def _windows(file: str) -> Iterator[_Window]:
 def _stretches(windows: list[_Window]) -> Iterator[_Stretch]:
     """Chains of windows that overlap."""
     speakers: dict[tuple[str, ...], set[str]] = {}
-    for window in windows:
-        speakers.setdefault(window.sentences, set()).add(window.speaker)
+    for labelled in windows:
+        speakers.setdefault(labelled.sentences, set()).add(labelled.speaker)
     by_opening = {window[:size]: window for window in speakers for size in range(1, len(window))}
     following = {}
     for window in speakers:
