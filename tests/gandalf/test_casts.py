@@ -21,10 +21,13 @@ def test_every_cast_passes_the_check(mirror, book):
 
 
 def test_the_casts_say_who_labelled_them_and_have_bare_relations():
+    without = set()
     for key, book in BOOKS.items():
         cast = read_cast(book.cast)
         assert (cast.book_id, cast.label_source) == (key, "model-labelled")
-        assert any(is_bare(fact) for each in cast.characters.values() for fact in each.level_2)
+        if not any(is_bare(fact) for each in cast.characters.values() for fact in each.level_2):
+            without.add(key)
+    assert without == {"12", "1661", "67098"}  # Books of separate episodes, whose characters are hardly related.
 
 
 def test_only_little_known_books_are_trained_on_and_the_standard_ones_are_test_books():
@@ -37,4 +40,4 @@ def test_casts_and_names_are_those_of_this_data_version():
     files = [*(book.cast for book in BOOKS.values()), *map(CASTS.with_name, ("names.tsv", "swap_names.txt"))]
     lists = (listed_lengths(), [split_of(book) for book in BOOKS.values()])
     found = digest([file.read_text("utf-8") for file in files], lists)[:16]
-    assert (Gandalf.VERSION, found) == ("2.0.0", "PIN"), "changed rows need a new data version"
+    assert (Gandalf.VERSION, found) == ("2.0.0", "f45fc5af2e26970b"), "changed rows need a new data version"

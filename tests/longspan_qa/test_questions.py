@@ -16,13 +16,13 @@ GOOD = Question("q", "arc", "Odo", ("Marsh",), "Who sails again?", "Odo.", (("fe
 def test_every_shipped_file_passes_the_check(mirror, verb):
     files = {path.stem: read_questions(path) for path in QUESTIONS.glob("*.toml")}
     questions = [question for file in files.values() for question in file.questions]
-    assert len(files) >= 20 and len(questions) >= 300 and {"135", "28033"} <= files.keys()
+    assert len(files) >= 110 and len(questions) >= 335 + 800 and {"135", "28033"} <= files.keys()
     assert all((file.book_id, file.label_source) == (book, "model-labelled") for book, file in files.items())
     assert all(question.kind and question.entity and len(question.cues) >= 2 for question in questions)
     finished = verb("check")
     assert (finished.code, finished.out) == (
         0,
-        f"Files: {len(files) + 1}. Questions: {len(questions) + 10}. Problems: 0.\n",
+        f"Files: {len(files) + 1}. Questions: {len(questions) + 10:,}. Problems: 0.\n",
     )
 
 

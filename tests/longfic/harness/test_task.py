@@ -64,7 +64,7 @@ def test_the_harness_verb_runs_our_tasks_with_our_model(small_model, tmp_path):
     flags = ["--model", "longfic", "--model_args", f"pretrained={small_model}", "--device", "cpu", "--tasks", "gandalf"]
     flags += ["--metadata", '{"books": "sample", "limit": 6, "context": "none"}', "--output_path", tmp_path]
     table = subprocess.check_output([sys.executable, "-m", "longfic", "harness", *flags], text=True)
-    assert "acc_level_4" in table
+    assert "acc_level_2" in table
     [results] = tmp_path.rglob("results*.json")
     scores = json.loads(results.read_text())["results"]
     assert scores.pop("gandalf")["acc,none"] == pytest.approx(sum(each["acc,none"] for each in scores.values()) / 4)
