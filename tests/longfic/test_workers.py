@@ -11,21 +11,13 @@ import pytest
 from longfic import LongficError
 from longfic.workers import spread, workers
 from tests.fragile_work import die, die_once
+from tests.local_cluster import local_cluster
 
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    """A real scheduler and two worker processes on loopback. Their nannies restart a worker that dies."""
-    distributed = pytest.importorskip("distributed")
-    with distributed.LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        worker_dashboard_address="127.0.0.1:0",
-        local_directory=str(tmp_path_factory.mktemp("dask")),
-    ) as started:
-        yield started.scheduler_address
+    with local_cluster(tmp_path_factory.mktemp("dask")) as address:
+        yield address
 
 
 @pytest.mark.parametrize("where", ["jobs", "cluster"])

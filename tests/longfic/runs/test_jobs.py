@@ -15,6 +15,7 @@ from longfic.models.protocols import Reply
 from longfic.models.specs import backends
 from longfic.models.tokens import EstimatedTokens
 from tests.chat_server import HANG, chat_server, error
+from tests.local_cluster import local_cluster
 from tests.tiny_models import save_tiny
 
 ROWS = 24
@@ -28,18 +29,10 @@ def wrong_server():
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory, wrong_server):
-    """A real scheduler and two workers on loopback, whose environment names another server than any client does."""
-    distributed = pytest.importorskip("distributed")
-    with distributed.LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        worker_dashboard_address="127.0.0.1:0",
-        local_directory=str(tmp_path_factory.mktemp("dask")),
-        env={"OPENAI_BASE_URL": wrong_server.url, "OPENAI_API_KEY": "the-workers-key", "WHERE": "worker"},
-    ) as started:
-        yield started.scheduler_address
+    """Its workers' environment names another server than any client does."""
+    env = {"OPENAI_BASE_URL": wrong_server.url, "OPENAI_API_KEY": "the-workers-key", "WHERE": "worker"}
+    with local_cluster(tmp_path_factory.mktemp("dask"), env=env) as address:
+        yield address
 
 
 @pytest.fixture(params=["jobs", "cluster"])
