@@ -15,6 +15,7 @@ TEMPLATE = (
     "{% if add_generation_prompt %}<|turn|>assistant\n{% if enable_thinking %}<think>\n{% endif %}{% endif %}"
 )
 VOCABULARY = 320
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 
 _SMALL = {
     ("vocab_size", "vocab_size_per_layer_input"): VOCABULARY,

@@ -46,7 +46,7 @@ ClusterFlag = Annotated[str | None, Option("--cluster", help="Spread books over 
 _MODEL_HELP = {
     "revision": "hf: a branch, tag or commit. openai: a label for the weights that are served.",
     "dtype": "hf: float32, bfloat16, float16 or auto.",
-    "device": "hf: cpu, cuda, cuda:1, mps ... Default: a GPU if there is one.",
+    "device": "hf: cpu, cuda, cuda:1, mps ..., or auto to spread it over all GPUs. Default: a GPU if there is one.",
     "chat": "hf: use the chat template always, or never. Default: to generate, not to score choices.",
     "thinking_tokens": "A reasoning model's budget for thinking, beside its answer.",
     "base_url": "openai: the server, such as http://127.0.0.1:8000/v1. The key comes from OPENAI_API_KEY.",

@@ -49,6 +49,7 @@ class LongficLM(LM):
         add_bos_token: bool | None = None,
         prefix_token_id: int | None = None,
         enable_thinking: bool | None = None,
+        parallelize: bool = False,
         **others: object,
     ) -> None:
         super().__init__()
@@ -58,6 +59,8 @@ class LongficLM(LM):
             raise LongficError("Name the model: --model_args pretrained=NAME_OR_FOLDER")
         if max_length is not None and (not isinstance(max_length, int) or max_length < 1):
             raise LongficError(f"max_length must be a number of tokens, not {max_length!r}.")
+        if parallelize:
+            device = "auto"
         self._engine = open_engine(
             str(pretrained) if isinstance(pretrained, int | float) else pretrained,
             tokenizer=tokenizer,

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-Path = Literal["packed", "forked", "whole", "seq2seq"]
+Path = Literal["packed", "batched", "forked", "whole", "seq2seq"]
 
 
 def _types(names: str) -> frozenset[str]:
@@ -23,6 +23,8 @@ FORKED = RECURRENT | _types(
     """bloom cohere2 exaone4 falcon_h1 gemma2 gemma3 gemma3_text gemma4 gemma4_text gpt_neo gpt_oss granitemoehybrid
     jamba lfm2 ministral mpt olmo3 qwen3_5_moe_text qwen3_5_text qwen3_next"""
 )
+# Their attention is no function that transformers lets one replace.
+OWN_ATTENTION = _types("bloom falcon gpt_neo mpt rwkv xglm")
 # Only so with the cache in forked.py.
 RESTARTING_SCAN = _types("falcon_mamba jamba mamba")
 # These add a vision encoder to a language model, and on text they are that model.
@@ -39,9 +41,11 @@ def path_for(config: Any, attention: str | None = "sdpa") -> Path:
     kind = text.model_type if config.model_type in _WRAPPERS else config.model_type
     if kind not in PACKED | FORKED or _depends_on_length(text):
         return "whole"
-    if kind in PACKED and attention in ("sdpa", "eager") and _attends_to_everything(text):
+    if attention not in ("sdpa", "eager"):  # The caller chose the kernel.
+        return "forked"
+    if kind in PACKED and _attends_to_everything(text):
         return "packed"
-    return "forked"
+    return "forked" if kind in OWN_ATTENTION else "batched"
 
 
 def positions(config: Any, tokenizer: Any) -> int | None:

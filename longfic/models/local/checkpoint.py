@@ -16,8 +16,9 @@ from transformers.modeling_utils import get_state_dict_dtype, load_state_dict
 from transformers.models.auto import modeling_auto
 
 from longfic.errors import LongficError
-from longfic.progress import progress
+from longfic.progress import note, progress
 
+SPREAD = "auto"  # As a device: accelerate spreads the layers over the GPUs, and what is left over memory and disk.
 _DTYPES = ("float32", "bfloat16", "float16", "float64")
 # Files that loading reads. Others, such as a trainer's state or results saved there, leave the revision alone.
 _MODEL_FILES = (
@@ -100,7 +101,7 @@ class Checkpoint:
         stated = self.config.dtype or self.config.get_text_config().dtype
         return str(stated or self._stored_dtype()).removeprefix("torch.")
 
-    def weights(self, dtype: str, device: torch.device) -> Any:
+    def weights(self, dtype: str, device: torch.device | str) -> Any:
         seq2seq = self.config.is_encoder_decoder
         loader = transformers.AutoModelForSeq2SeqLM if seq2seq else transformers.AutoModelForCausalLM
         if not seq2seq and _loads_with_vision(self.config):
@@ -111,6 +112,8 @@ class Checkpoint:
                 f"{self.name} lacks {len(missing)} of its weights, such as {missing[0]}, so its scores would be "
                 "random. Use a checkpoint that was saved with its language-model head."
             )
+        if device == SPREAD:
+            _note_places(self.name, model)
         return model.eval()
 
     def _stored_dtype(self) -> torch.dtype:
@@ -152,9 +155,9 @@ class Checkpoint:
 
 def choose_device(name: str | None) -> torch.device:
     accelerator = torch.accelerator.current_accelerator(check_available=True)
-    if name is None:
+    if name in (None, SPREAD):
         return accelerator or torch.device("cpu")
-    available = ["cpu"]
+    available = [SPREAD, "cpu"]
     if accelerator:
         available += [accelerator.type, *(f"{accelerator.type}:{i}" for i in range(torch.accelerator.device_count()))]
     if name not in available:
@@ -183,8 +186,16 @@ def within_memory() -> Iterator[None]:
         if not (told or isinstance(error, MemoryError | torch.OutOfMemoryError)):
             raise
         raise LongficError(
-            "The model ran out of memory. Use a shorter context, the dtype bfloat16, a smaller model or another device."
+            "The model ran out of memory. Use a shorter context, the dtype bfloat16, a smaller model, "
+            "or the device auto, which spreads it over all GPUs."
         ) from error
+
+
+def _note_places(name: str, model: Any) -> None:
+    places = sorted({f"GPU {at}" if isinstance(at, int) else at for at in getattr(model, "hf_device_map", {}).values()})
+    if places:
+        slow = " Weights that don't fit are fetched for every pass, which is slow." * bool({"cpu", "disk"} & {*places})
+        note(f"{name} lies on: {', '.join(places)}.{slow}")
 
 
 def _loads_with_vision(config: Any) -> bool:

@@ -8,11 +8,12 @@ from typing import Any, TypeVar
 import torch
 
 from longfic.errors import LongficError
-from longfic.models.local.architectures import Path, path_for, positions
-from longfic.models.local.checkpoint import Checkpoint, choose_device, choose_dtype, within_memory
-from longfic.models.local.forked import ForkedReader
+from longfic.models.local import attention
+from longfic.models.local.architectures import OWN_ATTENTION, Path, path_for, positions
+from longfic.models.local.checkpoint import SPREAD, Checkpoint, choose_device, choose_dtype, within_memory
+from longfic.models.local.forked import BatchedReader, ForkedReader
 from longfic.models.local.in_memory import InMemory
-from longfic.models.local.kernels import use_fast_attention, use_fast_layers
+from longfic.models.local.kernels import use_fast_layers
 from longfic.models.local.packed import PackedReader
 from longfic.models.local.passes import Reader
 from longfic.models.local.tokens import Job, Pair, Tokens
@@ -26,6 +27,7 @@ _note_once = cache(note)
 
 READERS: dict[Path, Callable[[Any], Reader]] = {
     "packed": PackedReader,
+    "batched": BatchedReader,
     "forked": ForkedReader,
     "whole": WholeReader,
     "seq2seq": Seq2SeqReader,
@@ -42,6 +44,7 @@ class Engine:
         else:
             self.device = choose_device(device)
             self.dtype = choose_dtype(dtype, self.device, checkpoint)
+        self._spread = device == SPREAD
         self._turn = object()
 
     @cached_property
@@ -51,7 +54,7 @@ class Engine:
 
     @cached_property
     def model(self) -> Any:
-        model = self.checkpoint.weights(self.dtype, self.device)
+        model = self.checkpoint.weights(self.dtype, SPREAD if self._spread else self.device)
         use_fast_layers(model)
         return model
 
@@ -59,10 +62,10 @@ class Engine:
     def path(self) -> Path:
         config = self.model.config
         path = path_for(config, config._attn_implementation)
-        if path in ("packed", "forked") and not _agrees_with_whole(self.model, path):
-            path = "whole"
-        if path == "packed":
-            use_fast_attention(self.model)
+        if path in ("packed", "batched", "forked") and not _take(self.model, path):
+            path = "forked" if path != "forked" and _take(self.model, "forked") else "whole"
+            if path == "forked":
+                _note_once(f"This {config.model_type} model can't score choices together, so each takes its own pass.")
         if path == "whole":
             _note_once(
                 f"This {config.model_type} model isn't known to give exact scores from a cached prefix, "
@@ -132,12 +135,25 @@ def _totals(reader: Reader, pairs: Sequence[Pair]) -> Iterator[tuple[int, tuple[
                 yield index, totals[index]
 
 
-def _agrees_with_whole(model: Any, path: Path) -> bool:
-    """A tiny trie, both ways: guards the listed architectures against options and releases that no test has seen."""
+def _take(model: Any, path: Path) -> bool:
+    """Set the model up for the path, if a tiny trie scores there as it does in a plain pass.
+
+    This guards the listed architectures against options and releases that no test has seen.
+    """
     prompt = Tokens.of([11, 12, 13, 14])
     pairs = [Pair(prompt, (15, 16, 17)), Pair(prompt, (18, 19, 20))]
+    usual = model.config._attn_implementation
     with within_memory():
         ((_, (expected, _)),) = _totals(WholeReader(model), pairs[1:])
-        found, _ = dict(_totals(READERS[path](model), pairs))[1]
+    if path != "forked" and model.config.model_type not in OWN_ATTENTION:
+        model.set_attn_implementation(attention.NAME)
+    try:
+        with within_memory():
+            found, _ = dict(_totals(READERS[path](model), pairs))[1]
+    except (AttributeError, RuntimeError, TypeError):
+        found = math.nan
     # Rounding alone moves a sum by a few units in the last place of the logits.
-    return math.isclose(found, expected, rel_tol=max(1e-4, 8 * torch.finfo(model.dtype).eps))
+    agrees = math.isclose(found, expected, rel_tol=max(1e-4, 8 * torch.finfo(model.dtype).eps))
+    if not agrees:
+        model.set_attn_implementation(usual)
+    return agrees

@@ -1,6 +1,7 @@
-"""The path for models that can't take a packed mask: one branch of the trie a pass, from a copy of the model's state.
+"""The paths for models whose cache can't be cut back to a fork, so that each fork saves a copy of it.
 
-The model makes its own masks and positions, so ALiBi, sliding windows and recurrence all work.
+`ForkedReader` reads one branch a pass, and the model makes its own masks and positions, so that ALiBi works too.
+`BatchedReader` reads contexts so, and their questions and choices together.
 """
 
 import copy
@@ -12,11 +13,12 @@ from typing import Any
 import torch
 from transformers.cache_utils import DynamicCache, DynamicLayer
 
+from longfic.models.local import subtrees
 from longfic.models.local.architectures import RECURRENT, RESTARTING_SCAN
 from longfic.models.local.buffers import BufferLayer
 from longfic.models.local.passes import TokenScore, integers, pass_logits, pass_tokens, token_scores
 from longfic.models.local.tokens import Job, Pair
-from longfic.models.local.trie import Branch, branches, depth_first, reading
+from longfic.models.local.trie import Branch, Node, branches, depth_first, reading, tree
 
 
 class _SteppingCache(DynamicCache):
@@ -37,32 +39,30 @@ class ForkedReader:
         self._kept: tuple[array[int], Any] | None = None  # The last shared context, and the state after it.
 
     def score(self, pairs: Sequence[Pair]) -> Iterator[list[TokenScore]]:
-        trie, most_rows = branches(pairs), pass_logits(self._model)
-        reserve = max(branch.end for branch in trie)
-        saved: dict[int, Any] = {}  # States by path length, for the forks on the current path.
-        for branch in trie:
-            if branch.start:
-                saved = {length: state for length, state in saved.items() if length <= branch.start}
-                start, state = branch.start, _fork(saved[branch.start])
+        roots, most_rows = tree(branches(pairs)), pass_logits(self._model)
+        reserve = max(root.height for root in roots) + subtrees.MOST_TOKENS
+        waiting: list[tuple[Node, Any]] = [(root, None) for root in reversed(roots)]
+        while waiting:
+            node, state = waiting.pop()
+            wanted = sorted({target.position for target in node.targets})
+            if node.start:
+                start, state = node.start, _fork(state)
             else:
-                saved = {}
-                start, state = self._resume(branch, reserve)
-                saved[start] = _fork(state)
-            wanted = sorted({target.position for target in branch.targets})
-            for first, end in self._passes(branch, start, branch.forks | set(wanted[most_rows::most_rows])):
-                tokens, targets = branch.between(first, end)
+                start, state = self._resume(node, min([node.end, *wanted]), reserve)
+            for first, end in self._passes(node, start, set(wanted[most_rows::most_rows])):
+                tokens, targets = node.between(first, end)
                 rows = {position: row for row, position in enumerate(dict.fromkeys(t.position for t in targets))}
                 logits, state = self._forward(tokens, state, [position - first for position in rows])
-                self._keep(branch, end, state)
-                if end in branch.forks:
-                    saved[end] = _fork(state)
+                self._keep(node, end, state)
                 yield token_scores(logits, [rows[target.position] for target in targets], targets)
+            waiting += [(child, state) for child in reversed(node.children) if not self._is_batched(child)]
+            yield from subtrees.score_subtrees(self._model, state, list(filter(self._is_batched, node.children)))
 
     def generate(self, jobs: Sequence[Job]) -> Iterator[tuple[int, list[int]]]:
         for index in depth_first([job.prompt for job in jobs]):
             job = jobs[index]
             branch = Branch(0, job.prompt.after(0), job.prompt.head)
-            start, state = self._resume(branch, branch.end + job.budget)
+            start, state = self._resume(branch, branch.end - 1, branch.end + job.budget)
             for first, end in self._passes(branch, start, set()):
                 rows = [end - first - 1] if end == branch.end else []
                 logits, state = self._forward(branch.tokens[first:end], state, rows)
@@ -73,10 +73,12 @@ class ForkedReader:
                 reply.append(int(logits[0].argmax()))
             yield index, reply
 
-    def _resume(self, branch: Branch, reserve: int) -> tuple[int, Any]:
+    def _is_batched(self, node: Node) -> bool:
+        return False
+
+    def _resume(self, branch: Branch, latest: int, reserve: int) -> tuple[int, Any]:
         """Where to start a branch that grows from the root, and the state there."""
-        needed = min([branch.end - 1, *branch.forks, *(target.position for target in branch.targets[:1])])
-        if self._kept and len(self._kept[0]) <= needed and branch.tokens[: len(self._kept[0])] == self._kept[0]:
+        if self._kept and len(self._kept[0]) <= latest and branch.tokens[: len(self._kept[0])] == self._kept[0]:
             return len(self._kept[0]), _fork(self._kept[1])
         self._kept = None
         if self._kind == "rwkv":  # Makes its own state, a list of tensors.
@@ -113,6 +115,11 @@ class ForkedReader:
             **{name: state},
         )
         return output.logits[0], output[name]
+
+
+class BatchedReader(ForkedReader):
+    def _is_batched(self, node: Node) -> bool:
+        return subtrees.fits(node)
 
 
 @torch.inference_mode()

@@ -45,7 +45,7 @@ class InMemory(Checkpoint):
                 digest.update(tensor.detach().cpu().contiguous().view(-1).view(torch.uint8).numpy())
         return digest.hexdigest()[:40]
 
-    def weights(self, dtype: str, device: torch.device) -> Any:
+    def weights(self, dtype: str, device: torch.device | str) -> Any:
         shared: dict[int, Any] = {id(each): each for each in (*self.model.buffers(), *self.model.parameters())}
         for each in self.model.parameters():
             if type(each) is torch.nn.Parameter:  # The fast kernels may give it another layout.

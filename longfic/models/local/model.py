@@ -24,6 +24,7 @@ class LocalModel:
     """A causal or seq2seq model, by Hub name or folder, or in memory. A named one loads at the first request.
 
     `dtype` defaults to float32 on a CPU and to the checkpoint's own elsewhere; `device` to a GPU if there is one.
+    `device="auto"` spreads the model over all GPUs.
     By default the model's chat template, if it has one, is used to generate, and choices are scored as plain text,
     as lm-eval scores them. `chat=True` uses the template for both, `chat=False` for neither.
     """

@@ -1,8 +1,7 @@
 """The fast path: many branches of the trie in one pass, each token seeing only its ancestors.
 
 The cache holds one path from the root. A pass appends its tokens after that path, with their depths as positions
-and a mask for their ancestry; then only the path to its last token is kept. Reading a book in chunks is the case
-of a trie that doesn't branch.
+and, from where they branch, a mask for their ancestry. Then only the path to its last token is kept.
 """
 
 from array import array
@@ -13,14 +12,24 @@ from typing import Any
 import torch
 from transformers.cache_utils import Cache
 
+from longfic.models.local.attention import Branching, branching, dense_mask
 from longfic.models.local.buffers import BufferLayer
-from longfic.models.local.passes import TokenScore, integers, pass_logits, pass_tokens, token_scores
+from longfic.models.local.passes import (
+    TokenScore,
+    device_of,
+    integers,
+    needs_mask,
+    pass_logits,
+    pass_tokens,
+    token_scores,
+)
 from longfic.models.local.tokens import Job, Pair, common_length
 from longfic.models.local.trie import Branch, Target, branches, depth_first, reading
 
 _MOST_JOBS = 32  # Generations that advance together,
 _MOST_OWN_TOKENS = 4096  # and their unshared tokens, over all of which each of them pays for attention.
 _FEW_TOKENS = 256  # Cheaper to read again than to give up advancing together.
+_LONG_BRANCH = 256  # Begins a pass of its own, and so needs no mask.
 
 
 @dataclass
@@ -71,6 +80,9 @@ class PackedReader:
             start = branch.start
             if branch is trie[0]:  # Skip what the last call left in the cache, unless its logits are needed.
                 start = min([common_length(self._path, branch.tokens), *(t.position for t in branch.targets[:1])])
+            if pack.tokens and max(branch.end, pack.depths[0]) - start > _LONG_BRANCH:
+                yield pack
+                pack = _Pack()
             with reading(branch.end - start) as advance:
                 while start < branch.end:
                     size = pass_tokens(self._model, pack.depths[0] if pack.depths else start)
@@ -97,10 +109,7 @@ class PackedReader:
             while path and pack.depths[path[-1]] >= depth:
                 ends[path.pop()] = place
             path.append(place)
-        places, device = torch.arange(size, device=self._model.device), self._model.device
-        in_cache = torch.arange(cached, device=device) < integers(self._model, pack.depths).cummin(0).values[:, None]
-        in_pack = (places <= places[:, None]) & (places[:, None] < integers(self._model, ends))
-        logits = self._forward(pack.tokens, pack.depths, torch.cat([in_cache, in_pack], 1), list(pack.rows), cached)
+        logits = self._forward(pack.tokens, pack.depths, self._forks(pack.depths, ends), list(pack.rows), cached)
 
         start = pack.depths[path[0]]
         del self._path[start:]
@@ -111,24 +120,39 @@ class PackedReader:
         self._path.extend(pack.tokens[place] for place in path)
         return logits
 
+    def _forks(self, depths: list[int], ends: list[int]) -> Branching | None:
+        cached, model = depths[0], self._model
+        plain = next((place for place, depth in enumerate(depths) if depth != cached + place), None)
+        if plain is None:
+            return None
+        # Up to the first fork, a slot's number is its depth.
+        common, places = min(depths[plain:]), torch.arange(plain, len(depths), device=device_of(model))
+        path = torch.arange(common, cached + plain, device=device_of(model))
+        on_path = path < integers(model, depths[plain:]).cummin(0).values[:, None]
+        in_pack = (places <= places[:, None]) & (places[:, None] < integers(model, ends[plain:]))
+        return Branching(torch.cat([on_path, in_pack], 1))
+
     @torch.inference_mode()
     def _forward(
-        self, tokens: Sequence[int], positions: Sequence[int], visible: torch.Tensor, rows: Sequence[int], cached: int
+        self, tokens: Sequence[int], depths: Sequence[int], forks: Branching | None, rows: Sequence[int], cached: int
     ) -> torch.Tensor:
         """Append tokens after the first `cached` slots, and return the logits at `rows`."""
         del self._path[cached:]  # First, so that a pass that is interrupted leaves a true path.
         for layer in self._layers:
             layer.length = cached
         model = self._model
-        mask = torch.full(visible.shape, torch.finfo(model.dtype).min, dtype=model.dtype, device=model.device)
-        return model(
-            input_ids=integers(model, tokens)[None],
-            position_ids=integers(model, positions)[None],
-            attention_mask=mask.masked_fill_(visible, 0)[None, None],
-            cache=self._cache,
-            use_cache=True,
-            logits_to_keep=integers(model, rows),
-        ).logits[0]
+        mask = None
+        if needs_mask(model):
+            mask = dense_mask(len(tokens), cached + len(tokens), forks, model.dtype, device_of(model))
+        with branching(forks):
+            return model(
+                input_ids=integers(model, tokens)[None],
+                position_ids=integers(model, depths)[None],
+                attention_mask=mask,
+                cache=self._cache,
+                use_cache=True,
+                logits_to_keep=integers(model, rows),
+            ).logits[0]
 
     def _continue(self, shared: int, jobs: dict[int, Job]) -> Iterator[tuple[int, list[int]]]:
         """Advance all jobs a token a pass. Each sees the shared prefix and the slots that it owns."""
@@ -147,8 +171,8 @@ class PackedReader:
             own = (mine[:, None] == torch.cat([owners, mine])).tril(len(owners))
             owners = torch.cat([owners, mine])
             rows = [row for row, index in enumerate(indices) if positions[row] >= len(jobs[index].prompt) - 1]
-            visible = torch.cat([own.new_ones((len(mine), shared)), own], 1)
-            picks = self._forward(tokens, positions, visible, rows, cached).argmax(-1).tolist()
+            forks = Branching(own) if len(jobs) > 1 else None
+            picks = self._forward(tokens, positions, forks, rows, cached).argmax(-1).tolist()
             for row, token in zip(rows, picks, strict=True):
                 index = indices[row]
                 replies[index].append(token)

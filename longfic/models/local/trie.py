@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from longfic.models.local.tokens import Pair, Tokens
@@ -40,6 +41,15 @@ class Branch:
         return self.tokens[start - self.start : end - self.start], self.targets[first:last]
 
 
+@dataclass
+class Node(Branch):
+    """The part of a branch between two forks."""
+
+    children: list["Node"] = field(default_factory=list)
+    size: int = 0  # The tokens in its subtree,
+    height: int = 0  # and on the longest path down it.
+
+
 def depth_first(sequences: Sequence[Tokens]) -> list[int]:
     """Indices in an order that puts sequences with a common prefix side by side."""
     heads = {id(sequence.head): sequence.head for sequence in sequences}
@@ -72,6 +82,23 @@ def branches(pairs: Sequence[Pair]) -> list[Branch]:
     for branch in found:
         branch.targets.sort()
     return found
+
+
+def tree(trie: Sequence[Branch]) -> list[Node]:
+    """The roots of the same trie, cut at every fork."""
+    roots: list[Node] = []
+    nodes: list[Node] = []
+    ending: dict[int, Node] = {}  # On the current path, by length.
+    for branch in trie:
+        for start, end in pairwise(sorted({branch.start, *branch.forks, branch.end})):
+            tokens, targets = branch.between(start, end)
+            ending[end] = Node(start, tokens, branch.head, targets)
+            (ending[start].children if start else roots).append(ending[end])
+            nodes.append(ending[end])
+    for node in reversed(nodes):
+        node.size = len(node.tokens) + sum(child.size for child in node.children)
+        node.height = len(node.tokens) + max((child.height for child in node.children), default=0)
+    return roots
 
 
 @contextmanager

@@ -10,23 +10,24 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from longfic.models.local import architectures, kernels, passes
-from longfic.models.local.engine import Engine
+from longfic.models.local import architectures, attention, attention_kernels, kernels, passes, subtrees
+from longfic.models.local.engine import READERS, Engine
 from longfic.models.local.tokens import Job, Pair, Tokens
-from tests.tiny_models import VOCABULARY, plain_greedy, plain_score, tiny_model
+from tests.tiny_models import DEVICE, VOCABULARY, plain_greedy, plain_score, tiny_model
 
 LONGROPE = {"rope_type": "longrope", "rope_theta": 1e4, "short_factor": [1.0] * 4, "long_factor": [4.0] * 4}
 DYNAMIC = {"rope_type": "dynamic", "rope_theta": 1e4, "factor": 2.0}
 SHARED_KEYS = {"num_hidden_layers": 4, "num_kv_shared_layers": 2}
+SOMETIMES_SLIDING = ("mistral", "ministral", "ministral3", "mixtral", "phi3", "phimoe", "starcoder2")
 CASES = [
     *((kind, {"sliding_window": None} if kind == "mistral" else {}, "packed") for kind in sorted(architectures.PACKED)),
-    *((kind, {}, "forked") for kind in sorted(architectures.FORKED)),
+    *((kind, {}, "batched") for kind in sorted(architectures.FORKED - architectures.OWN_ATTENTION)),
+    *((kind, {}, "forked") for kind in sorted(architectures.FORKED & architectures.OWN_ATTENTION)),
     ("llama", {"rope_parameters": DYNAMIC}, "packed"),
-    ("mistral", {"sliding_window": 8}, "forked"),
-    ("ministral", {"sliding_window": 8}, "forked"),
-    ("qwen2", {"use_sliding_window": True, "sliding_window": 8, "max_window_layers": 1}, "forked"),
+    *((kind, {"sliding_window": 8}, "batched") for kind in SOMETIMES_SLIDING),
+    ("qwen2", {"use_sliding_window": True, "sliding_window": 8, "max_window_layers": 1}, "batched"),
     ("falcon", {"alibi": True}, "forked"),
-    ("gemma4_text", SHARED_KEYS | {"layer_types": ["sliding_attention", "full_attention"] * 2}, "forked"),
+    ("gemma4_text", SHARED_KEYS | {"layer_types": ["sliding_attention", "full_attention"] * 2}, "batched"),
     ("phi3", {"rope_parameters": LONGROPE, "original_max_position_embeddings": 24}, "whole"),
     ("bamba", {}, "whole"),
     ("openai-gpt", {}, "whole"),
@@ -39,21 +40,27 @@ CASES = [
 def small_passes():
     """So that tiny requests span several passes, outgrow the cache and go through the fast kernels."""
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(torch.backends.cudnn, "allow_tf32", False)
         patch.setattr(passes, "CPU_TOKENS", 16)
+        patch.setattr(passes, "GPU_TOKENS", 16)
         patch.setattr(passes, "LOGIT_CELLS", 5 * VOCABULARY)
         patch.setattr("longfic.models.local.buffers._SLACK", 0)
         patch.setattr(kernels, "_slow_under_mkl", lambda: True)
-        for name, value in {"FEWEST_WEIGHTS": 0, "FEWEST_QUERIES": 4, "FEWEST_KEYS": 0, "SCORE_CELLS": 200}.items():
-            patch.setattr(kernels, name, value)
+        patch.setattr(kernels, "FEWEST_WEIGHTS", 0)
+        patch.setattr(attention, "BAND_ROWS", 5)
+        for name, value in {"FEWEST_CELLS": 100, "FEWEST_ROWS": 3, "CPU_SCORE_CELLS": 400, "MASK_CELLS": 200}.items():
+            patch.setattr(attention_kernels, name, value)
+        for name, value in {"MOST_TOKENS": 24, "MOST_ROWS": 3, "_CHEAP_TOKENS": 2}.items():
+            patch.setattr(subtrees, name, value)
         yield
 
 
 def engine_and_reference(kind, **options):
-    model = tiny_model(kind, **options)
+    model = tiny_model(kind, **options).to(DEVICE)
     checkpoint = SimpleNamespace(
         name=kind, config=model.config, tokenizer=SimpleNamespace(model_max_length=None), weights=lambda *_: model
     )
-    return Engine(checkpoint, "float32", "cpu"), tiny_model(kind, **options)
+    return Engine(checkpoint, "float32", DEVICE), tiny_model(kind, **options)
 
 
 def check_scores(engine, reference, pairs):
@@ -97,7 +104,7 @@ BOOKS = [array("i", tokens) for tokens in ([], [4, 5] * 3, [4, 5] * 11, [4, 5] *
 prompts = st.builds(Tokens, st.sampled_from(BOOKS), few).filter(len)
 
 
-@pytest.mark.parametrize("kind", ["llama", "gemma2", "mamba"])
+@pytest.mark.parametrize("kind", ["llama", "xglm", "gemma2", "gemma3_text", "qwen3_5_text", "mamba", "bloom"])
 @settings(max_examples=25)
 @given(
     pairs=st.lists(st.builds(Pair, prompts, few.filter(len)), min_size=1, max_size=8),
@@ -109,7 +116,7 @@ def test_any_requests_after_any_others(kind, pairs, asked):
     check_replies(engine, reference, asked, budget=2)
 
 
-@pytest.mark.parametrize("kind", ["gpt2", "mamba"])
+@pytest.mark.parametrize("kind", ["gpt2", "gemma2", "mamba"])
 def test_a_caller_may_use_the_model_between_results(kind):
     engine, reference = engine_and_reference(kind)
     pairs = [Pair(Tokens.of(random_tokens(20, "book") + random_tokens(9, n)), (7, 8)) for n in range(4)]
@@ -118,7 +125,7 @@ def test_a_caller_may_use_the_model_between_results(kind):
         check_scores(engine, reference, [Pair(Tokens.of(random_tokens(30, index)), (9,))])
 
 
-@pytest.mark.parametrize("kind", ["gpt2", "mamba"])
+@pytest.mark.parametrize("kind", ["gpt2", "gemma2", "mamba"])
 def test_an_interrupted_pass_spoils_nothing(kind):
     engine, reference = engine_and_reference(kind)
     one, other = ([Pair(Tokens(array("i", random_tokens(20, seed)), (5,)), (7, 8))] for seed in "ab")
@@ -135,8 +142,13 @@ def test_an_interrupted_pass_spoils_nothing(kind):
 def test_a_listed_architecture_that_disagrees_falls_back(monkeypatch, capsys):
     monkeypatch.setattr(architectures, "PACKED", {"mpt"})  # Its ALiBi ignores position ids.
     engine, _ = engine_and_reference("mpt")
+    assert engine.path == "forked"
+    assert "each takes its own pass" in capsys.readouterr().err
+    monkeypatch.setitem(READERS, "forked", READERS["packed"])
+    engine, reference = engine_and_reference("mpt")
     assert engine.path == "whole"
     assert "reads the whole context again" in capsys.readouterr().err
+    check_scores(engine, reference, [Pair(Tokens.of(random_tokens(20, "book")), (7, 8))])
 
 
 def test_greedy_means_every_token_is_the_likeliest():

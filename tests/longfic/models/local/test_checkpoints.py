@@ -55,7 +55,7 @@ def test_yarn_stretches_the_window(tmp_path, stated, original, window):
 
 def test_a_sliding_window_matters_once_yarn_reaches_past_it():
     config = tiny_config("mistral", sliding_window=512, rope_parameters=dict(YARN))
-    assert (positions(config, TOKENIZER), path_for(config)) == (2048, "forked")
+    assert (positions(config, TOKENIZER), path_for(config)) == (2048, "batched")
 
 
 def mistral3(kind, **options):
@@ -74,7 +74,7 @@ def mistral3(kind, **options):
     [
         ("mistral", {"sliding_window": None}, "packed"),
         ("ministral3", {}, "packed"),
-        ("mistral", {"sliding_window": 8}, "forked"),
+        ("mistral", {"sliding_window": 8}, "batched"),
     ],
 )
 def test_mistral3(tmp_path, kind, options, path):

@@ -25,7 +25,7 @@ def watch(model):
     list(model.score([ChoiceRequest("", "~", (" a",))]))
     seen = []
     model._engine.model.register_forward_pre_hook(
-        lambda _, args, options: seen.append(options["input_ids"][0].tolist()), with_kwargs=True
+        lambda _, args, options: seen.append(options["input_ids"].flatten().tolist()), with_kwargs=True
     )
     return seen
 
@@ -40,7 +40,7 @@ def test_the_split_between_context_and_question_changes_nothing(folder):
     assert dict(model.score(requests)) == dict.fromkeys(range(7), pytest.approx(expected, abs=1e-4))
 
 
-@pytest.mark.parametrize("kind", ["gpt2", "bloom", "rwkv"])
+@pytest.mark.parametrize("kind", ["gpt2", "bloom", "rwkv", "gemma3_text", "qwen3_5_text"])
 def test_a_context_is_read_once_for_scores_and_replies_across_calls(tmp_path, kind):
     model, book = LocalModel(save_tiny(tmp_path, kind)), STORY * 3
     seen = watch(model)
@@ -48,6 +48,29 @@ def test_a_context_is_read_once_for_scores_and_replies_across_calls(tmp_path, ki
         assert len(list(model.score([ChoiceRequest(book, question, NAMES[:2])]))) == 1
     assert len(list(model.generate([GenerationRequest(book, question, 2) for question in ("Why?", "How?")]))) == 2
     assert 0 < sum(map(len, seen)) - model.tokenizer.count(book) < 100
+
+
+@pytest.mark.parametrize(("kind", "most"), [("gemma3_text", 5), ("gpt_oss", 5), ("qwen3_5_text", 30), ("mamba2", 30)])
+def test_sliding_windows_and_hybrids_take_many_choices_a_pass(tmp_path, kind, most):
+    model = LocalModel(save_tiny(tmp_path, kind))
+    seen = watch(model)
+    choices = tuple(f" {letter}xy" for letter in "ABCDEFGHIJ")
+    assert len(list(model.score([ChoiceRequest(STORY, f"{n}: who is it?", choices) for n in range(40)]))) == 40
+    assert len(seen) <= most
+
+
+@pytest.mark.parametrize(("kind", "path"), [("llama", "packed"), ("gpt_oss", "batched"), ("qwen3_5_text", "batched")])
+def test_a_model_that_fits_no_one_device_is_spread(tmp_path, monkeypatch, capsys, kind, path):
+    """Accelerate moves weights and inputs between memory and disk with the hooks that it uses between GPUs."""
+    folder = save_tiny(tmp_path, kind, num_hidden_layers=2)
+    expected = dict(LocalModel(folder, device="cpu").score([WHO]))
+    for room in (100_000, 1_000):
+        monkeypatch.setattr("transformers.integrations.accelerate.get_max_memory", lambda *_, room=room: {"cpu": room})
+        model = LocalModel(folder, device="auto", dtype="float32")
+        assert dict(model.score([WHO])) == {0: pytest.approx(expected[0], abs=1e-4)}
+        assert len(list(model.generate([GenerationRequest(STORY, question, 2) for question in ("Why?", "How?")]))) == 2
+        assert model._engine.path == path
+        assert "disk. Weights that don't fit" in capsys.readouterr().err
 
 
 def test_requests_without_a_context_share_passes_and_arrive_as_they_go(folder):
@@ -153,8 +176,8 @@ def test_other_dtypes(folder, dtype, tolerance):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"device": "cuda:99"}, "This machine has: cpu"),
-        ({"device": "abacus"}, "This machine has: cpu"),
+        ({"device": "cuda:99"}, "This machine has: auto, cpu"),
+        ({"device": "abacus"}, "This machine has: auto, cpu"),
         ({"dtype": "int3"}, "Use float32, bfloat16"),
         ({"revision": "v2"}, "no revisions"),
         ({"thinking_tokens": -1}, "0 or more"),
