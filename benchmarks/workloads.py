@@ -37,6 +37,12 @@ SHAPES: dict[str, tuple[str, dict[str, Any]]] = {
     "gemma-3": ("gemma3_text", _sizes(640, 2048, 18, 4, 1, 256) | {"sliding_window": 512}),  # As the 270M model.
     # The layers of the 0.8B model, but 8 of its 24.
     "qwen-3.5": ("qwen3_5_text", _sizes(1024, 3584, 8, 8, 2, 256) | {"linear_num_value_heads": 16}),
+    "lfm2": ("lfm2", _sizes(1024, 6656, 8, 16, 8, 64) | {"full_attn_idxs": [2, 5]}),  # Half of the 350M model.
+    "falcon-h1": (  # A sixth of the 0.5B model.
+        "falcon_h1",
+        _sizes(1024, 2048, 6, 8, 2, 64)
+        | {"mamba_d_ssm": 1536, "mamba_n_heads": 24, "mamba_d_head": 64, "mamba_d_state": 128, "mamba_chunk_size": 128},
+    ),
     # A quarter of the 20B model's width, experts and layers.
     "gpt-oss": ("gpt_oss", _sizes(720, 720, 6, 16, 2, 64) | {"num_local_experts": 8, "sliding_window": 128}),
 }

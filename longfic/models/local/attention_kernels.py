@@ -7,6 +7,7 @@ each sees the slots up to its own.
 
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 import torch
@@ -20,7 +21,8 @@ FEWEST_CELLS = 2**14  # Tokens × slots, below which handing tensors to oneDNN c
 CPU_SCORE_CELLS = 2**20  # Scores at a time: more would leave the processor's cache.
 GPU_SCORE_CELLS = 2**27
 MASK_CELLS = 2**25
-FEWEST_ROWS = 16
+FEWEST_ROWS = 32
+CPU_STEP_ROWS = 256  # Not fewer, because oneDNN compiles and keeps a kernel for every shape.
 
 
 class Kernel(NamedTuple):
@@ -33,8 +35,8 @@ def choose_kernel(queries: Tensor, slots: int, scale: float, softcap: float | No
     on_cpu = is_cpu(queries)
     onednn = suits_onednn(queries) and tokens * slots >= FEWEST_CELLS
     if onednn or softcap or sinks is not None:
-        rows = max(FEWEST_ROWS, (CPU_SCORE_CELLS if on_cpu else GPU_SCORE_CELLS) // (share * slots))
-        sinks = None if sinks is None else sinks.view(groups, share, 1, 1)
+        rows = CPU_STEP_ROWS if on_cpu else max(FEWEST_ROWS, GPU_SCORE_CELLS // (share * slots))
+        sinks = None if sinks is None else sinks.view(groups, share)
         return Kernel(partial(_stepwise, onednn_product if onednn else linear, scale, softcap, sinks), (rows, rows))
     if on_cpu:
         return Kernel(partial(_in_two_parts, scale), (tokens, tokens))
@@ -80,7 +82,7 @@ def _in_two_parts(scale: float, queries: Tensor, keys: Tensor, values: Tensor, v
 
 
 def _stepwise(
-    product: Callable[[Tensor, Tensor], Tensor],
+    multiply: Callable[[Tensor, Tensor], Tensor],
     scale: float,
     softcap: float | None,
     sinks: Tensor | None,
@@ -93,15 +95,20 @@ def _stepwise(
     _, share, tokens, width = queries.shape
     hidden = ~(causal(tokens, tokens, queries.device) if visible is None else visible)
     mask = queries.new_zeros(hidden.shape).masked_fill_(hidden, -torch.inf)
-    found = []
-    for group, scaled in enumerate(queries * (scale / (softcap or 1))):
-        scores = product(scaled.reshape(-1, width), keys[group]).view(share, tokens, -1)
+    mask, queries = mask.repeat(share, 1), (queries * (scale / (softcap or 1))).reshape(len(keys), -1, width)
+    found = queries.new_empty((*queries.shape[:2], values.shape[-1]))
+    # A power of two, for the sake of few shapes.
+    step = 1 << max(FEWEST_ROWS, CPU_SCORE_CELLS // keys.shape[1]).bit_length() - 1 if is_cpu(queries) else len(mask)
+    for group, start in product(range(len(keys)), range(0, len(mask), step)):
+        rows = slice(start, start + step)
+        scores = multiply(queries[group, rows], keys[group])
         if softcap:
             scores.tanh_().mul_(softcap)
-        scores[..., -mask.shape[1] :] += mask
-        best = None if sinks is None else scores.amax(-1, keepdim=True).float()
+        scores[:, -mask.shape[1] :] += mask[rows]
+        best = None if sinks is None else scores.amax(-1).float()
         weights = torch.softmax(scores, -1, out=scores)
-        found.append(product(weights.flatten(0, 1), values[group].T).view(share, tokens, -1))
+        found[group, rows] = multiply(weights, values[group].T)
         if sinks is not None:  # A sink takes its share of the weight. The best score's weight gives the others' sum.
-            found[-1] *= (best - weights.amax(-1, keepdim=True).float().log() - sinks[group]).sigmoid()
-    return torch.stack(found)
+            total = best - weights.amax(-1).float().log()
+            found[group, rows] *= (total - sinks[group].repeat_interleave(tokens)[rows]).sigmoid()[:, None]
+    return found.view(len(keys), share, tokens, -1)

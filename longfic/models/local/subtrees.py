@@ -2,6 +2,7 @@
 
 To attention they are one run of tokens after the context, each masked to its ancestors. A recurrent layer can't be
 masked, so a model that has any gets branches of equal length as the rows of a batch, each with its parent's state.
+Only Qwen 3.5's layers can be: see delta_rule.py.
 """
 
 import copy
@@ -17,6 +18,7 @@ from transformers.cache_utils import DynamicLayer, LinearAttentionLayer
 
 from longfic.models.local.attention import Branching, branching
 from longfic.models.local.buffers import BufferLayer
+from longfic.models.local.delta_rule import DeltaTrees
 from longfic.models.local.passes import TokenScore, device_of, integers, pass_logits, pass_tokens, token_scores
 from longfic.models.local.trie import Node, Target
 
@@ -57,6 +59,9 @@ class _Subtrees:
     def __init__(self, model: Any, state: Any, nodes: Sequence[Node]) -> None:
         self._model, self._state, self._start = model, state, nodes[0].start
         self._recurrent = [n for n, layer in enumerate(state.layers) if isinstance(layer, LinearAttentionLayer)]
+        self._delta = DeltaTrees(model, state)
+        if self._delta.layers:
+            self._recurrent = []
         self._tokens: list[int] = []
         self._depths: list[int] = []
         self._ends: list[int] = []  # A token's descendants are those between it and its end.
@@ -89,7 +94,9 @@ class _Subtrees:
         while start < len(self._tokens):
             places = range(start, min(len(self._tokens), start + pass_tokens(self._model)))
             start = min([places.stop, *[place for place in places if place in self._targets][most_logits:]])
-            yield self._read([range(places.start, start)], self._cache([]))
+            with self._delta.reading(self._depths[places.start : start]):
+                scores = self._read([range(places.start, start)], self._cache([]))
+            yield scores
 
     def _in_batches(self) -> Iterator[list[TokenScore]]:
         ready: defaultdict[int, list[_Run]] = defaultdict(list)  # By length.

@@ -10,7 +10,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from longfic.models.local import architectures, attention, attention_kernels, kernels, passes, subtrees
+from longfic.models.local import architectures, attention, attention_kernels, delta_rule, kernels, passes, subtrees
 from longfic.models.local.engine import READERS, Engine
 from longfic.models.local.tokens import Job, Pair, Tokens
 from tests.tiny_models import DEVICE, VOCABULARY, plain_greedy, plain_score, tiny_model
@@ -26,6 +26,7 @@ CASES = [
     ("llama", {"rope_parameters": DYNAMIC}, "packed"),
     *((kind, {"sliding_window": 8}, "batched") for kind in SOMETIMES_SLIDING),
     ("qwen2", {"use_sliding_window": True, "sliding_window": 8, "max_window_layers": 1}, "batched"),
+    ("qwen3_5_text", {"linear_num_value_heads": 4, "linear_value_head_dim": 4}, "batched"),
     ("falcon", {"alibi": True}, "forked"),
     ("gemma4_text", SHARED_KEYS | {"layer_types": ["sliding_attention", "full_attention"] * 2}, "batched"),
     ("phi3", {"rope_parameters": LONGROPE, "original_max_position_embeddings": 24}, "whole"),
@@ -47,6 +48,7 @@ def small_passes():
         patch.setattr("longfic.models.local.buffers._SLACK", 0)
         patch.setattr(kernels, "_slow_under_mkl", lambda: True)
         patch.setattr(kernels, "FEWEST_WEIGHTS", 0)
+        patch.setattr(delta_rule, "BLOCK", 4)
         patch.setattr(attention, "BAND_ROWS", 5)
         for name, value in {"FEWEST_CELLS": 100, "FEWEST_ROWS": 3, "CPU_SCORE_CELLS": 400, "MASK_CELLS": 200}.items():
             patch.setattr(attention_kernels, name, value)
@@ -104,7 +106,7 @@ BOOKS = [array("i", tokens) for tokens in ([], [4, 5] * 3, [4, 5] * 11, [4, 5] *
 prompts = st.builds(Tokens, st.sampled_from(BOOKS), few).filter(len)
 
 
-@pytest.mark.parametrize("kind", ["llama", "xglm", "gemma2", "gemma3_text", "qwen3_5_text", "mamba", "bloom"])
+@pytest.mark.parametrize("kind", ["llama", "xglm", "gemma2", "gemma3_text", "qwen3_5_text", "lfm2", "mamba", "bloom"])
 @settings(max_examples=25)
 @given(
     pairs=st.lists(st.builds(Pair, prompts, few.filter(len)), min_size=1, max_size=8),

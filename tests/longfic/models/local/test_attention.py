@@ -60,6 +60,7 @@ def test_any_tree_window_cap_and_sink(kernel, dtype, data):
         for name in ("FEWEST_CELLS", "CPU_SCORE_CELLS", "GPU_SCORE_CELLS", "MASK_CELLS"):
             patch.setattr(attention_kernels, name, 0)
         patch.setattr(attention_kernels, "FEWEST_ROWS", 7)
+        patch.setattr(attention_kernels, "CPU_STEP_ROWS", 9)
         found, _ = AttentionInterface()[attention.NAME](
             None,
             *(each.to(device) for each in (query, key, value)),

@@ -50,7 +50,7 @@ def test_a_context_is_read_once_for_scores_and_replies_across_calls(tmp_path, ki
     assert 0 < sum(map(len, seen)) - model.tokenizer.count(book) < 100
 
 
-@pytest.mark.parametrize(("kind", "most"), [("gemma3_text", 5), ("gpt_oss", 5), ("qwen3_5_text", 30), ("mamba2", 30)])
+@pytest.mark.parametrize(("kind", "most"), [("gemma3_text", 5), ("gpt_oss", 5), ("qwen3_5_text", 5), ("mamba2", 30)])
 def test_sliding_windows_and_hybrids_take_many_choices_a_pass(tmp_path, kind, most):
     model = LocalModel(save_tiny(tmp_path, kind))
     seen = watch(model)
