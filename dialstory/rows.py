@@ -117,12 +117,14 @@ def _masked(passages: Passages, limits: Limits, seed: int, story: Story) -> Row 
         and passages.tokens(turns[turn].end, story.end) >= limits.keep_last
     ]
     count = max(1, int(round(limits.mask_share * len(story.turns), 6) + 0.5))
-    if len(allowed) < count:
+    # A turn is passed over if the story needs the names in it.
+    hidden: list[int] = []
+    for turn in _drawn(passages, allowed, "masks", seed, story):
+        if len(hidden) < count and len(passages.names(story, sorted([*hidden, turn]))) >= limits.min_characters:
+            hidden = sorted([*hidden, turn])
+    if len(hidden) < count:
         return None
-    hidden = sorted(_drawn(passages, allowed, "masks", seed, story)[:count])
     names = passages.names(story, hidden)
-    if len(names) < limits.min_characters:
-        return None
     row = _row(passages, story, hidden, [(turns[turn].start, turns[turn].end) for turn in hidden])
     return row | {"characters": [forms[0] for forms in names.values()]}
 

@@ -17,7 +17,7 @@ from longfic.stats.dialogue import TOKEN
 
 # Twenty times the paper's story. The search grows with the square of the length.
 MAX_TOKENS = 10_000
-_CHINESE_STOP = re.compile('[。．！？]+[”」"]?')
+_CHINESE_STOP = re.compile('[。．！？﹗﹖]+[』’]?[”」"]?')
 _OPEN_QUOTATION = re.compile('[“「][^“「”」"]*$')
 
 

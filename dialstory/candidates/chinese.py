@@ -1,7 +1,7 @@
 """Which Chinese names are surely a person's, and when two are surely two people's.
 
 No rule can tell that 行者, 悟空 and 大聖 are one, so chinese_people.tsv lists the people of the catalog's novels, each
-with their names. Rules proposed the names, and a model struck out and joined them.
+with their names. Rules proposed the names, and a model struck out, added and joined them.
 """
 
 import csv
@@ -21,55 +21,25 @@ PEOPLE = Path(__file__).with_name("chinese_people.tsv")
 _SPEAKS = re.compile(f"(?:[對对向與与和謂谓][^\\W]{{1,5}}?)?{MANNER}{SPEECH_VERB}")
 # A surname with a title or a place among brothers, which many may bear: 王老爺, 李氏, 張三.
 _TITLED = re.compile(
-    ".{1,2}(?:[爺爷公氏生老母婆兄哥嫂姐娘媽妈二三四五六七]|大人|公子|夫人|太太|奶奶|娘子|知[縣县府]|太[守尉師师]|員外|御史|书记|主任)"
+    ".[老大小二三四五六七]?(?:[爺爷公氏生老母婆兄哥嫂姐娘媽妈二三四五六七]|先生|大人|公子|夫人|太太|奶奶|娘子|知[縣县府]|太[守尉師师]|員外|御史|书记|主任)"
 )
+_HONORIFIC = re.compile(".(?:[老大少]?爺|兄弟?|大哥|賢[弟姪侄]|大人|相公|公子|先生)")
 # Not the person, but their wife, house or the like: 周瑞家的.
-_BELONGS = re.compile("家的|媳[婦妇]|娘子|夫人|[府莊庄村寨]")
-# People who are known by their role. The first kind never has a name besides; the second may.
-_NAMELESS = (
-    "店小二",
-    "酒保",
-    "茶博士",
-    "堂倌",
-    "跑堂",
-    "船家",
-    "艄公",
-    "梢公",
-    "樵夫",
-    "牧童",
-    "地保",
-    "更夫",
-    "中軍",
-    "店家",
-    "門子",
-    "禁子",
-    "門公",
-    "差撥",
-    "漁翁",
-    "驛丞",
+_BELONGS = re.compile("家的|媳[婦妇]|(?<!氏)(?:娘子|夫人)|[府莊庄村寨廟庙庵院]")
+# The start of a longer name or title: 張老 in 張老爺, 王三 in 王三姐.
+_UNFINISHED = re.compile(
+    "(?<=[老大小二三四五六七八九])[爺爷爹太哥姐嫂娘媽妈婆奶叔兄官公]|(?<=公)[子主公館]|(?<=[德文])公"
 )
-_ROLES = (
-    *_NAMELESS,
-    "國王",
-    "女王",
-    "龍王",
-    "土地",
-    "妖邪",
-    "怪物",
-    "妖王",
-    "魔王",
-    "老怪",
-    "老妖",
-    "老魔",
-    "妖精",
-    "那怪",
-    "菩薩",
+_ACTS = re.compile("[、走聽听見见便也又忙只就等同與与和把將将已卻却因]")
+# What may stand before a name that is no part of another word.
+_LEAD = re.compile(r"(?:^|[\W對对向與与和同叫見见請请把了著着那是])$")
+# Roles and epithets. The labeller must know that they speak, but they are nobody's name.
+_ROLES = frozenset(
+    "店小二 酒保 茶博士 堂倌 跑堂 船家 艄公 梢公 樵夫 牧童 地保 更夫 中軍 店家 門子 禁子 門公 差撥 漁翁 驛丞 國王 女王 龍王 土地 "
+    "妖邪 怪物 妖王 魔王 老怪 老妖 老魔 妖精 那怪 菩薩 獃子 賢臣 都頭 教頭 道士 沙彌 國太 國老 太郡 大妗子".split()
 )
-_CLAUSE_START = re.compile(r"(?:^|\W)那?$")
-# Names with a surname that are words too.
-_WORDS = frozenset(
-    "高升 高昇 金花 金鳳 金鈴 花年 花榮 王朝 王法 施安 計全 馬德 林家 方公 李五 王二 王三 張三 張老 龍王 牛王".split()
-)
+# Names that are words too, or that neighbouring words often spell.
+_WORDS = frozenset(PEOPLE.with_name("chinese_words.txt").read_text("utf-8").split())
 _NEAR = 20_000  # Characters.
 
 
@@ -83,7 +53,8 @@ def listed_people(book_id: str, text: str) -> list[Entity]:
     """The people of a Chinese novel of the catalog, and then the roles. Other books have none."""
     if book_id not in _lists():
         return []
-    people = [*(person.split("/") for person in _lists()[book_id].split()), *([role] for role in _ROLES)]
+    roles = sorted(_ROLES.difference(_lists()[book_id].replace("/", " ").split()))
+    people = [*(person.split("/") for person in _lists()[book_id].split()), *([role] for role in roles)]
     return [replace(one, cast_id=None) if one.name in _ROLES else one for one in with_mentions(people, text)]
 
 
@@ -104,42 +75,57 @@ class ChineseRules:
         self._text, self._spoken = text, spoken
 
     def sure_mentions(self, entity: Entity) -> list[Span]:
-        """One character is never enough. Two may be a word, as 明月 and 高升 are, so their bearer must speak nearby.
-
-        A role counts only where it speaks.
-        """
+        """One character is never enough, nor is a role. Outside the lists, a name's bearer must speak nearby."""
         text = self._text
-        spans = [span for span in entity.mentions if span.end - span.start > 1 and not _BELONGS.match(text, span.end)]
-        tags = [span.start for span in spans if not self._spoken[span.start] and _SPEAKS.match(text, span.end)]
-        if entity.name in _ROLES:
-            opening = [span for span in spans if _CLAUSE_START.search(text[max(span.start - 2, 0) : span.start])]
-            return [span for span in opening if span.start in tags]
+        spans = [
+            span
+            for span in entity.mentions
+            if span.end - span.start > 1
+            and text[span.start : span.end] not in _ROLES
+            and not _BELONGS.match(text, span.end)
+            and not _UNFINISHED.match(text, span.end)
+        ]
+        if entity.cast_id:
+            return spans
+        tags = [span.start for span in spans if self._speaks(span)]
+        return [span for span in spans if bisect_left(tags, span.start - _NEAR) < bisect_left(tags, span.start + _NEAR)]
 
-        def is_sure(span: Span) -> bool:
-            name = text[span.start : span.end]
-            speaks_nearby = bisect_left(tags, span.start - _NEAR) < bisect_left(tags, span.start + _NEAR)
-            return speaks_nearby or bool(
-                entity.cast_id and (len(name) > 2 or (split_name(name)[1] and name not in _WORDS))
-            )
+    def used_as_person(self, entity: Entity, spans: Sequence[Span]) -> list[Span]:
+        """The mentions that can't be ordinary words. A story lists nobody without one.
 
-        return list(filter(is_sure, spans))
+        A name that is a word too, as 明月 and 向前 are, must act in the narration or stand in a list there.
+        """
+        return [span for span in spans if self._text[span.start : span.end] not in _WORDS or self._acts(span)]
+
+    def _speaks(self, span: Span) -> bool:
+        return not self._spoken[span.start] and bool(_SPEAKS.match(self._text, span.end))
+
+    def _acts(self, span: Span) -> bool:
+        before = self._text[max(span.start - 1, 0) : span.start]
+        if self._spoken[span.start] or not _LEAD.search(before):
+            return False
+        return before == "、" or self._speaks(span) or bool(_ACTS.match(self._text, span.end))
 
     def kinship(self, one: Named, other: Named, meet: bool) -> Kinship:
         """`meet` says that the narration sets the two side by side."""
-        person, role = sorted((one.entity, other.entity), key=lambda entity: entity.name in _ROLES)
-        if role.name in _ROLES:
-            # 菩薩 may be 觀音, but is nobody whom the book names more often than all its 菩薩 together.
-            apart = role.name in _NAMELESS or len(person.mentions) > len(role.mentions)
-            return Kinship.DISTINCT if apart and person.name not in _ROLES else Kinship.UNKNOWN
-        if meet or genders_differ(one.entity.gender, other.entity.gender):
+        ours, theirs = _surnames(one.entity), _surnames(other.entity)
+        if genders_differ(one.entity.gender, other.entity.gender):
+            return Kinship.DISTINCT
+        if ours & theirs and any(_is_only_honorific(each) for each in (one, other)):
+            return Kinship.UNKNOWN
+        if meet:
             return Kinship.DISTINCT
         if any(ours in theirs or theirs in ours for ours in one.forms for theirs in other.forms):
             return Kinship.ALIKE
-        ours, theirs = _surnames(one.entity), _surnames(other.entity)
         if ours & theirs and any(all(map(_TITLED.fullmatch, _names(each.entity))) for each in (one, other)):
             return Kinship.UNKNOWN
         in_cast = one.entity.cast_id and other.entity.cast_id
         return Kinship.DISTINCT if in_cast or (ours and theirs and not ours & theirs) else Kinship.UNKNOWN
+
+
+def _is_only_honorific(one: Named) -> bool:
+    """Whether the story has nothing but 李爺 for someone with a name. The list gives it to one 李, but others bear it."""
+    return all(map(_HONORIFIC.fullmatch, one.forms)) and not all(map(_TITLED.fullmatch, _names(one.entity)))
 
 
 def _names(entity: Entity) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """A story's list of people.
 
-A name is listed only if it is surely a person's. Every two people on the list must be known to be two: from the book's
-cast, from their names, or because the narration sets them side by side.
+A name is listed only if it is surely a person's, and the story uses it as one. Every two people on the list must be
+known to be two: from the book's cast, from their names, or because the narration sets them side by side.
 """
 
 import re
@@ -17,7 +17,7 @@ from longfic.books.book import Book, Span
 from longfic.books.characters.entities import Entity, is_chinese
 from longfic.books.characters.speech import find_turns
 
-# An index into the book's characters, to their names in a story, the longest first.
+# An index into the book's characters, to their names in a story, the fullest first.
 Names = dict[int, list[str]]
 # What joins two people in one clause: "Ida looked at Odo", but not "Ida, or Miss Crane" or "Ida was called Birdie".
 _SAME_CLAUSE = re.compile(r"(?!.*(?:\b(?:or|as|was|is|called|named?|alias)\b|[名字號号即是叫]))[\w 、]{1,30}")
@@ -29,13 +29,16 @@ class Candidates:
 
     def __init__(self, book: Book, characters: Sequence[Entity]) -> None:
         self._text, self._characters = book.text, characters
-        spoken = bytearray(len(book.text))
+        self._spoken = spoken = bytearray(len(book.text))
         for turn in find_turns(book):
             spoken[turn.start : turn.end] = b"\1" * (turn.end - turn.start)
-        self._rules = (ChineseRules if is_chinese(book.text) else EnglishRules)(book.text, spoken)
-        self._mentions = sorted(
-            (span, who) for who, one in enumerate(characters) for span in self._rules.sure_mentions(one)
-        )
+        has_cast = any(one.cast_id for one in characters)
+        self._rules = ChineseRules(book.text, spoken) if is_chinese(book.text) else EnglishRules(book, spoken, has_cast)
+        sure = [self._rules.sure_mentions(one) for one in characters]
+        self._mentions = sorted((span, who) for who, spans in enumerate(sure) for span in spans)
+        self._personal = {
+            span for one, spans in zip(characters, sure, strict=True) for span in self._rules.used_as_person(one, spans)
+        }
         self._meetings = Counter(
             frozenset((who, other))
             for (first, who), (second, other) in pairwise(self._mentions)
@@ -48,12 +51,20 @@ class Candidates:
         A minor name that could be a nickname of another is left off. If two names look like one person's, the list is
         empty, which drops the story.
         """
-        found: dict[int, set[str]] = {}
+        found: dict[int, list[Span]] = {}
         for span in spans:
             first, last = (bisect_left(self._mentions, (Span(at, at), 0)) for at in span)
-            for (start, end), who in self._mentions[first:last]:
-                found.setdefault(who, set()).add(self._text[start:end])
-        named = {who: Named(self._characters[who], frozenset(forms)) for who, forms in found.items()}
+            for mention, who in self._mentions[first:last]:
+                found.setdefault(who, []).append(mention)
+        named = {
+            who: Named(
+                self._characters[who],
+                frozenset(self._text[start:end] for start, end in mentions),
+                not all(self._spoken[start] for start, _ in mentions),
+            )
+            for who, mentions in found.items()
+            if not self._personal.isdisjoint(mentions)
+        }
         listed: list[int] = []
         for who in sorted(named, key=lambda who: (not named[who].entity.cast_id, -len(named[who].entity.mentions))):
             kinships = {
@@ -66,4 +77,9 @@ class Candidates:
                 return {}
             if Kinship.UNKNOWN not in kinships:
                 listed.append(who)
-        return {who: sorted(found[who], key=lambda name: (-len(name), name)) for who in found if who in listed}
+        return {who: sorted(named[who].forms, key=_fullest) for who in named if who in listed}
+
+
+def _fullest(name: str) -> tuple[bool, int, str]:
+    """The longest name, but not a description ("my guardian") or a signature in capitals."""
+    return name.split()[-1].islower() or name.isupper(), -len(name), name

@@ -11,6 +11,7 @@ class Named(NamedTuple):
 
     entity: Entity
     forms: frozenset[str]
+    narrated: bool  # Whether the story's narration names them, and not only its speech.
 
 
 class Kinship(Enum):

@@ -36,6 +36,10 @@ _LAST_WORD = re.compile(r"([^\W\d_]+)[\s_]*$")
 _TAG_AHEAD = re.compile(rf"[\s,]*(?:[\w.’']+\s+){{0,3}}{_VERB}\b")
 _INNER_STOP = re.compile(rf"(?<!Mr)(?<!Mrs)[.!?] +\w|[{HAN}]")
 _CHINESE_LEAD = "：﹕:道說说曰云問问答叫喊"
+# What leads into speech without a colon: 叫一聲「不好」, 笑道﹔「是」.
+_CHINESE_CRY = re.compile(
+    "(?:(?:[叫喝喊說说道問问罵骂]|答[應应])了?一?[聲声]，?|(?<![知難难])道[﹔；]?|答[應应][著着])$"
+)
 
 
 class Turn(NamedTuple):
@@ -214,6 +218,8 @@ def _is_speech(said: str, before: str, after: str, unfinished: bool) -> bool:
     if is_announced_as_name(before) and (looks_like_name(said) or said[0].islower() or _HAN.search(said)):
         return False
     if _HAN.search(said):
+        if _CHINESE_CRY.search(lead):
+            return True
         return not lead or lead[-1] in _CHINESE_LEAD[:3] or (punctuated and lead[-1] in _STOPS + _CHINESE_LEAD + "”」")
     length = len(said.split())
     if word := _LAST_WORD.search(before):  # In mid-sentence.

@@ -22,8 +22,11 @@ _UNSPOKEN_BEFORE = re.compile(
 _SALUTATION = re.compile(r"(?:M[Yy] )?D(?:ear|EAR)(?:est|EST)? [\w .’']{1,30}(?:[,:]$|[,:.] ?(?:--|—))")
 _CHINESE_BEFORE = re.compile(
     "(?:[想思忖]|[尋寻]思|思量|[想思忖][著着]|心[中裏裡里內内下]暗?[喜驚惊]?[說说]?|暗暗?[喜忖]?|[寫写][著着的]?是?"
-    "|(?:[書书詩诗詞词詔诏表榜文贊讚赞偈]|略)(?=[曰云]))[道曰云]?[：:﹕，]?$"
+    "|(?:[書书詩诗詞词詔诏榜偈]|略)(?=[曰云]))[道曰云]?[：:﹕，]?$"
 )
+# A memorial, a notice or a eulogy, if it is long. These are given names too: 劉表, 呼延贊.
+_CHINESE_DOCUMENT = re.compile("[表文贊讚赞][曰云][：:﹕，]?$")
+_SHORTEST_DOCUMENT = 32  # Characters: four lines of seven, with their stops.
 _CHINESE_AFTER = re.compile("[^，。：！？“「]{0,6}(?:想|心[裏裡里][說说]|[寫写]道)[。，]")
 # The words before a name or title: known as "Old Thistle", whom the village called "Red Finch".
 _NAMING = re.compile(
@@ -41,6 +44,7 @@ def is_unspoken(said: str, before: str, after: str) -> bool:
     return bool(
         _UNSPOKEN_BEFORE.search(before)
         or _CHINESE_BEFORE.search(before[-6:])
+        or (len(said) >= _SHORTEST_DOCUMENT and _CHINESE_DOCUMENT.search(before[-6:]))
         or _CHINESE_AFTER.match(after)
         or _SALUTATION.match(said)
         # After a full stop, "She thought a while" is a sentence of its own.
