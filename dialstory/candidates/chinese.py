@@ -26,17 +26,19 @@ _TITLED = re.compile(
 _HONORIFIC = re.compile(".(?:[老大少]?爺|兄弟?|大哥|賢[弟姪侄]|大人|相公|公子|先生)")
 # Not the person, but their wife, house or the like: 周瑞家的.
 _BELONGS = re.compile("家的|媳[婦妇]|(?<!氏)(?:娘子|夫人)|[府莊庄村寨廟庙庵院]")
-# The start of a longer name or title: 張老 in 張老爺, 王三 in 王三姐.
+# The start of a longer name, or of a family's: 張老 in 張老爺, 王氏 in 王氏弟兄.
 _UNFINISHED = re.compile(
-    "(?<=[老大小二三四五六七八九])[爺爷爹太哥姐嫂娘媽妈婆奶叔兄官公]|(?<=公)[子主公館]|(?<=[德文])公"
+    "(?<=[老大小二三四五六七八九])(?:[爺爷爹太哥姐嫂娘媽妈婆奶叔兄官公]|先生)|(?<=公)[子主公館]|(?<=[德文])公|妃"
+    "|(?<=氏)(?:[兄弟]{2}|[二三]雄|昆仲|姊妹|父子|一門|族)"
 )
 _ACTS = re.compile("[、走聽听見见便也又忙只就等同與与和把將将已卻却因]")
 # What may stand before a name that is no part of another word.
 _LEAD = re.compile(r"(?:^|[\W對对向與与和同叫見见請请把了著着那是])$")
 # Roles and epithets. The labeller must know that they speak, but they are nobody's name.
 _ROLES = frozenset(
-    "店小二 酒保 茶博士 堂倌 跑堂 船家 艄公 梢公 樵夫 牧童 地保 更夫 中軍 店家 門子 禁子 門公 差撥 漁翁 驛丞 國王 女王 龍王 土地 "
-    "妖邪 怪物 妖王 魔王 老怪 老妖 老魔 妖精 那怪 菩薩 獃子 賢臣 都頭 教頭 道士 沙彌 國太 國老 太郡 大妗子".split()
+    "店小二 酒保 茶博士 堂倌 跑堂 船家 艄公 梢公 樵夫 牧童 地保 更夫 中軍 店家 門子 禁子 門公 差撥 漁翁 驛丞 "
+    "國王 女王 龍王 土地 妖邪 怪物 妖王 魔王 老怪 老妖 老魔 妖精 那怪 菩薩 "
+    "獃子 賢臣 都頭 教頭 道士 沙彌 國太 國老 太郡 大妗子 外星人".split()
 )
 # Names that are words too, or that neighbouring words often spell.
 _WORDS = frozenset(PEOPLE.with_name("chinese_words.txt").read_text("utf-8").split())
@@ -124,7 +126,7 @@ class ChineseRules:
 
 
 def _is_only_honorific(one: Named) -> bool:
-    """Whether the story has nothing but 李爺 for someone with a name. The list gives it to one 李, but others bear it."""
+    """Whether the story has only 李爺 for someone with a name. Other men called 李 bear it too."""
     return all(map(_HONORIFIC.fullmatch, one.forms)) and not all(map(_TITLED.fullmatch, _names(one.entity)))
 
 

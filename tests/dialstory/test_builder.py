@@ -62,6 +62,19 @@ def test_the_built_in_story_meets_the_papers_rules():
     assert (list(data), set(data["test"]["label_source"])) == (["test"], {"automatic"})
 
 
+def test_masks_spare_the_turns_that_the_fifth_person_needs(tmp_path):
+    names = ["Mr. Ash", "Mr. Birch", "Mr. Cole", "Mr. Dean"]
+    lines = ["It will rain", "Ask Mrs. Elder", "It will snow"]
+    chapter = [f"“{lines[1 if turn == 4 else turn % 2 * 2]},” said {names[turn % 4]}." for turn in range(12)]
+    path = tmp_path / "rain.txt"
+    path.write_text("\n\n".join([*chapter, *["Mrs. Elder slept on and on and on. " * 20] * 3]), "utf-8")
+    limits = {"min_tokens": 120, "max_tokens": 132, "min_dialogue": 0.1, "keep_first": 0, "keep_last": 0}
+    for seed in range(8):
+        (row,) = rows("DialGen", str(path), mask_share=0.8, seed=seed, **limits)
+        assert "Mrs. Elder" in row["story"]
+        assert len(row["turns"]) == round(0.8 * row["num_turns"])
+
+
 def test_seeds_options_and_other_books(own_book):
     usual = rows("DialGen", "sample")
     assert [row for row in rows("DialGen", ["sample", own_book]) if row["book_id"] == "sample"] == usual
@@ -172,5 +185,5 @@ def test_world_of_plainness(mirror):
 def test_the_red_chamber_is_split_by_chapter(mirror):
     validation, test = (rows("DialSpk-zh", "24264", split) for split in ("validation", "test"))
     check_speakers(validation + test)
-    assert (len(validation), len(test)) == (12, 18)
+    assert (len(validation), len(test)) == (12, 20)
     assert all(one["end"] < other["start"] or other["end"] < one["start"] for one in validation for other in test)

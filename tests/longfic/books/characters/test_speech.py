@@ -101,6 +101,7 @@ def test_speech_beside_thought_is_speech():
     assert said("“I will go.” She thought a while. “No, I will stay.”") == ["I will go.", "No, I will stay."]
     assert said("“He is late,” thought Ida. Then she called out, “Odo!”") == ["Odo!"]
     assert said("张三想道：“怪了。”李四道：“请坐。”") == ["请坐。"]
+    assert said(f"表曰：“请坐。”遂上表曰：“{'臣闻天下大乱，' * 5}”") == ["请坐。"]
 
 
 def test_inner_quotations_stay_inside():
@@ -109,6 +110,7 @@ def test_inner_quotations_stay_inside():
 
 def test_chinese_with_mixed_marks():
     assert said('张三道：“你来了？"李四笑道：“来了。”人称"铁牛"的便是他。') == ["你来了？", "来了。"]
+    assert said("张三叫一声“不好”，李四笑道﹔“是。”谁知道“铁牛”来了。") == ["不好", "是。"]
 
 
 @given(st.text(alphabet="“”\"‘’'«»「」—- \n.,?Aa道_", max_size=60))
