@@ -15,7 +15,8 @@ QUESTIONS, FEWEST_BOOKS = 500, 36
 def yields(book: Chosen, seed: int) -> dict[str, tuple[int, int]]:
     """The book's questions and contexts at each length."""
     tables = standard_tables(book, list(LENGTHS), seed)
-    return {length: (len(tables["Standard", length]), len(tables["contexts", length])) for length in LENGTHS}
+    rows = {length: tables["Standard", length] for length in LENGTHS}
+    return {length: (len(own), len({row["context_id"] for row in own})) for length, own in rows.items()}
 
 
 if __name__ == "__main__":

@@ -10,7 +10,8 @@ from gandalf.evidence import Evidence
 from longfic.books.catalog import CASTS
 from longfic.books.characters.casts import SLOT, Cast, Character, Fact, read_cast
 from longfic.books.characters.wordnet import ordinary_words
-from longfic.books.passages.cues import MAX_CUE_WORDS, explain_miss, occurrences
+from longfic.books.passages.cues import MAX_CUE_WORDS, explain_miss
+from longfic.books.passages.phrases import occurrences
 from longfic.books.selection import Chosen
 from longfic.errors import LongficError
 

@@ -17,6 +17,10 @@ class NameTask(ChoiceTask):
     def question(self, row: Row) -> str:
         return f"Question: Who is {row['question']}?"
 
+    @property
+    def samples_by_book(self) -> bool:
+        return True
+
     def score(self, rows: Sequence[Row], predictions: Sequence[Any]) -> dict[str, Any]:
         right = [prediction == row["label"] for row, prediction in zip(rows, predictions, strict=True)]
         return super().score(rows, predictions) | by_fame("accuracy", rows, right)

@@ -9,7 +9,7 @@ from longfic.models.letters import letter_question
 from longfic.models.specs import ModelSettings
 from longfic.runs import loop
 from longfic.runs.language import LanguageSystem
-from longfic.runs.prompts import Prompt
+from longfic.runs.prompts import LETTERED, Prompt
 from longfic.runs.systems import Item, Settings
 
 
@@ -24,7 +24,7 @@ def model_signature(model: LanguageSystem) -> dict[str, str]:
 
 def as_asked(prompt: Prompt, model: LanguageSystem) -> Prompt:
     """The likelihood of a whole phrase would measure its wording, so such choices are scored by their letters."""
-    if model.answer_by == "letter" or not any(" " in choice for choice in prompt.choices):
+    if model.answer_by in LETTERED or not any(" " in choice for choice in prompt.choices):
         return prompt
     return Prompt(letter_question(prompt.text, prompt.choices), tuple(ascii_uppercase[: len(prompt.choices)]), cue="")
 

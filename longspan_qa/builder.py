@@ -107,14 +107,14 @@ class LongspanQa(Builder):
     def _novels(self, is_texts: bool) -> list[Part]:
         if is_texts:
             return [Part(novels.text_tables, (book, self.config_name), book.id) for book in self._novel_books()]
-        return [Part(novels.question_tables, pair) for pair in self._with_questions()]
+        return [Part(novels.question_tables, pair, pair[0].id) for pair in self._with_questions()]
 
     def _renamed_novels(self, is_texts: bool) -> list[Part]:
         seed = self.options["seed"]
         if is_texts:
             parts = [Part(novels.renamed_text_tables, (book, seed), book.id) for book in self._novel_books()]
         else:
-            parts = [Part(novels.renamed_tables, (*pair, seed)) for pair in self._with_questions()]
+            parts = [Part(novels.renamed_tables, (*pair, seed), pair[0].id) for pair in self._with_questions()]
         for book in self.books or ():
             cast_of(book)
         return parts

@@ -39,6 +39,10 @@ class AnswerTask(Task):
     """A question whose answer is written, and scored by the words that it shares with the references."""
 
     @property
+    def samples_by_book(self) -> bool:
+        return self.config.startswith("novels")
+
+    @property
     def baselines(self) -> Mapping[str, Baseline]:
         extractor = Extractor(_LENGTHS[self.config].extracted)
         return {

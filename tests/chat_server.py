@@ -21,6 +21,7 @@ class Response:
     headers: dict = field(default_factory=dict)
 
 
+_ROUTES = ("/v1/chat/completions", "/v1/completions")
 HANG = Response("never answers")
 DISCONNECT = Response("closes the connection")
 
@@ -67,7 +68,7 @@ class ChatServer(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        response = self._response(body) if self.path.startswith("/v1/chat/completions") else error(404, "Not Found")
+        response = self._response(body) if self.path.startswith(_ROUTES) else error(404, "Not Found")
         if response is HANG:
             self.server.closing.wait()
         if response is HANG or response is DISCONNECT:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from longfic.books.book import Span
-from longfic.books.passages.cues import occurrences
+from longfic.books.passages.phrases import occurrences
 from longfic.data.parts import Row
 
 _NOTICE = re.compile(r"^\[From here on, (\w+) and (\w+) exchange names\.\]$", re.MULTILINE)

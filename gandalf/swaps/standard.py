@@ -1,13 +1,14 @@
 """One book's rows for `Standard`: swap questions on stretches of the book, cut to fit each length."""
 
 import csv
-import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import accumulate, chain
 from pathlib import Path
+
+import numpy as np
 
 from gandalf.check import CHOICES
 from gandalf.descriptions import Description
@@ -31,15 +32,25 @@ _EARLY_ROUNDS = 1
 _FEWEST, _AIM, _MOST = 0.765, 0.8, 0.85
 _NOTICE_TOKENS = 400
 _STEPS = 12  # Stretches are tried at starts this fraction of their length apart.
-_WORD, _MARK, _CAPITAL = map(re.compile, ("[A-Za-z]+", r"[^A-Za-z\s]", "[A-Z]"))
+# In hundredths of a token: each ASCII character's share, which any other has as a mark, and a word's.
+_LETTER, _CAPITAL, _MARK, _WORD = 15, 25, 105, 46
+_SHARES = bytes(
+    _CAPITAL if each.isupper() else _LETTER if each.islower() else 0 if each.isspace() else _MARK
+    for each in map(chr, range(256))
+)
 
 Asked = list[tuple[Description, list[Span]]]
 
 
 def typical_tokens(text: str) -> int:
     """An estimate for English prose that is the same on every machine, fitted to five tokenizers."""
-    words, marks, capitals = (pattern.findall(text) for pattern in (_WORD, _MARK, _CAPITAL))
-    return (46 * len(words) + 15 * sum(map(len, words)) + 105 * len(marks) + 10 * len(capitals) + 50) // 100
+    return (int(_hundredths(text).sum(dtype=np.int64)) + 50) // 100
+
+
+def _hundredths(text: str) -> np.ndarray:
+    shares = np.frombuffer(f" {text}".encode("ascii", "replace").translate(_SHARES), np.uint8)
+    is_letter = (shares == _LETTER) | (shares == _CAPITAL)
+    return shares[1:] + np.uint8(_WORD) * (is_letter[1:] > is_letter[:-1])
 
 
 @cache
@@ -49,10 +60,10 @@ def listed_lengths() -> dict[str, tuple[str, ...]]:
 
 
 def standard_tables(chosen: Chosen, lengths: Sequence[str], seed: int) -> Tables:
-    """The questions, and each context once, in the table `contexts`."""
+    """The questions, and each context once, as a table of its own."""
     book = open_swap_book(open_source(chosen), seed)
-    text = book.swappable.text
-    sizes = [0, *accumulate(typical_tokens(text[start:end]) for start, end in book.paragraphs)]
+    by_paragraph = np.add.reduceat(_hundredths(book.swappable.text), book.starts, dtype=np.int64)
+    sizes = [0, *accumulate(((by_paragraph + 50) // 100).tolist())]
     tables: dict[tuple[str, str], list[Row]] = {}
     for length in lengths:
         rows, contexts = [], []
@@ -65,7 +76,7 @@ def standard_tables(chosen: Chosen, lengths: Sequence[str], seed: int) -> Tables
                 contexts.append({**key, "context": edition.text, "swaps": edition.swaps})
         tables["Standard", length] = rows = _evenly_mixed(rows)
         used = {row["context_id"] for row in rows}
-        tables["contexts", length] = [each for each in contexts if each["context_id"] in used]
+        tables |= {("contexts", each["context_id"]): [each] for each in contexts if each["context_id"] in used}
     return tables
 
 

@@ -1,5 +1,7 @@
 """The `longfic` command. Its modules import anything heavy inside the verb that needs it."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Callable
@@ -10,6 +12,9 @@ from longfic.progress import note
 
 
 def main() -> None:
+    # Imports and rows make millions of objects that last. At Python's default, a quarter of a start collects them.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     from longfic.cli.app import build_app
 
     run_app(build_app(), "longfic")

@@ -33,7 +33,10 @@ ContextFlag = Annotated[
 ]
 AnswerByFlag = Annotated[
     str | None,
-    Option("--answer-by", help="likelihood (default for hf:), normalized (per character) or letter (for openai:)."),
+    Option(
+        "--answer-by",
+        help="likelihood (default for hf:), normalized (per character), letter (default for openai:) or first-token.",
+    ),
 ]
 OutFlag = Annotated[Path | None, Option("--out", help="The folder for predictions.", show_default=str(RUNS))]
 ModelOptionsFlag = Annotated[list[str] | None, Option("--model-option", help="NAME=VALUE, for vectors: and the like.")]

@@ -1,7 +1,7 @@
 """The `datasets` builder that each benchmark extends."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -56,7 +56,7 @@ class Config:
 
     @property
     def has_contexts(self) -> bool:
-        """Whether each row holds its own text, as `context`. Parts keep those once, in the table `contexts`."""
+        """Whether each row holds its own text, as `context`. Parts keep each once, as the table `contexts`, ID."""
         return "context_id" in self.features
 
     @property
@@ -99,16 +99,25 @@ class Builder(datasets.GeneratorBasedBuilder):
     def parts(self) -> Sequence[Part]:
         """The parts of `config_name` for `books` (None: the default ones) and `options`. Reads no book."""
 
-    def rows(self, split: str, *, with_contexts: bool = True) -> Iterator[Row]:
+    def rows(self, split: str, *, with_contexts: bool = True, of_books: Collection[str] | None = None) -> Iterator[Row]:
+        """With `of_books`, which are some of `book_ids`, no other book is built."""
         split = pick(f"{self.config_name} split", split, self.spec.splits)
-        parts = [part for part in self._parts if not part.splits or split in part.splits]
+        parts = [part for part in self._parts_in(split) if of_books is None or part.book_id in of_books]
         prepare(parts, f"Building {self.NAME}")
         for part in parts:
             rows = part.rows(self.config_name, split)
             if with_contexts and self.spec.has_contexts:
-                contexts = {each["context_id"]: each for each in part.rows("contexts", split)}
+                contexts = {key: part.rows("contexts", key)[0] for key in {row["context_id"] for row in rows}}
                 rows = [row | contexts[row["context_id"]] for row in rows]
             yield from rows
+
+    def book_ids(self, split: str) -> set[str] | None:
+        """The books that may have rows in the split, or None if only a build would tell."""
+        parts = self._parts_in(split)
+        return {part.book_id for part in parts if part.book_id} if all(part.book_id for part in parts) else None
+
+    def _parts_in(self, split: str) -> list[Part]:
+        return [part for part in self._parts if not part.splits or split in part.splits]
 
     def dataset(self, split: str | None = None) -> Any:
         """One split as a `Dataset`, or all that have rows as a `DatasetDict`. No other split is copied to Arrow."""

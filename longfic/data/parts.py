@@ -1,5 +1,6 @@
 """A part is one book's rows: the unit that is cached, and that a worker builds."""
 
+import gc
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -54,6 +55,14 @@ class Part:
             self._store(self.make(*self.arguments))
             return self._read(config, split)
 
+    def splits_of(self, config: str) -> list[str]:
+        """Those that a built part has, without reading their rows."""
+        try:
+            with ZipFile(self._path) as archive:
+                return [name.removeprefix(f"{config}/") for name in archive.namelist() if name.startswith(f"{config}/")]
+        except (OSError, BadZipFile):  # Missing or damaged, so no run has taken its rows.
+            return []
+
     def _read(self, config: str, split: str | None) -> list[Row]:
         with ZipFile(self._path) as archive:
             names = [name for name in archive.namelist() if name.startswith(f"{config}/")]
@@ -80,7 +89,14 @@ def prepare(parts: Sequence[Part], description: str) -> None:
 
 
 def _make_all(parts: Sequence[Part]) -> list[Tables]:
-    return [part.make(*part.arguments) for part in parts]
+    """A book makes a million small tuples and few cycles, so the garbage collector waits until it is done."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        return [part.make(*part.arguments) for part in parts]
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _content(value: object) -> object:

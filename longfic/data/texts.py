@@ -46,8 +46,7 @@ def text_readers(parts: Sequence[Part], config: str) -> Readers:
 
 @lru_cache(maxsize=1)
 def _texts(part: Part, config: str) -> dict[str, str]:
-    key, text = ("context_id", "context") if config == "contexts" else ("book_id", "text")
-    return {row[key]: row[text] for row in part.rows(config)}
+    return {row["book_id"]: row["text"] for row in part.rows(config)}
 
 
 def _text(part: Part, config: str, book: str) -> str:
@@ -56,5 +55,8 @@ def _text(part: Part, config: str, book: str) -> str:
 
 def context_readers(parts: Sequence[Part]) -> Readers:
     """Readers of the contexts that rows hold, by `context_id`, from the parts that are built."""
-    built = [part for part in parts if part.is_built]
-    return {key: partial(_text, part, "contexts", key) for part in built for key in _texts(part, "contexts")}
+    return {key: partial(_context, part, key) for part in parts for key in part.splits_of("contexts")}
+
+
+def _context(part: Part, key: str) -> str:
+    return part.rows("contexts", key)[0]["context"]

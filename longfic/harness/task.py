@@ -145,7 +145,9 @@ class LmEvalTask(ConfigurableTask):
                 asked = {name: value for name, value in given if name not in _BUDGET_NAMES}
                 requests.append(("generate_until", (text, asked | {"max_gen_toks": self._reader.budget or tokens})))
             else:
-                choices = prompt.choices if arguments.get("apply_chat_template") else prompt.continuations
+                choices = (
+                    prompt.choices if arguments.get("apply_chat_template") else prompt.continuations(self._answer_by)
+                )
                 requests += [("loglikelihood", (text, choice)) for choice in choices]
         return [Instance(kind, doc, each, index, arguments["metadata"]) for index, (kind, each) in enumerate(requests)]
 

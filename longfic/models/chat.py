@@ -108,8 +108,7 @@ class Chat:
         import openai
 
         try:
-            # Raw, because the client would hand over any body, an HTML page too, as if it were a completion.
-            text = client.chat.completions.with_raw_response.create(model=self.model, **body).text
+            text = self._create(client, body)
         except openai.APIStatusError as error:
             text = error.response.text
             return self._read_error(error.status_code, text, retry_after(error.response.headers, text))
@@ -120,10 +119,14 @@ class Chat:
             raise Failure("passing", f"can't be reached ({cause}). Check that it runs, and `base_url=`.") from None
         return self._read(text)
 
+    def _create(self, client: "OpenAI", body: dict[str, Any]) -> str:
+        # Raw, because the client would hand over any body, an HTML page too, as if it were a completion.
+        return client.chat.completions.with_raw_response.create(model=self.model, **body).text
+
     def _read(self, text: str) -> Completion:
         try:
             data = json.loads(text)
-            completion = None if data.get("error") else read_completion(data)
+            completion = None if data.get("error") else self._completion(data)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             sent = f"something other than a chat completion: {self._shown(text)!r}" if text.strip() else "an empty body"
             # From a server that has answered before, this is no sign of a wrong address.
@@ -135,6 +138,9 @@ class Chat:
             said = f"ended the reply with the reason {self._shown(reason)!r}."
             raise Failure("passing" if reason in _PASSING_REASONS else "rejected", said, 502)
         return completion
+
+    def _completion(self, data: dict[str, Any]) -> Completion:
+        return read_completion(data)
 
     def _read_error(self, status: int, text: str, wait: float | None) -> Completion:
         """The two errors that are the model's reply. Any other is raised."""

@@ -6,7 +6,7 @@ from typing import Any
 from longfic.models.outputs import finish_status
 from longfic.models.protocols import Status, Usage
 
-__all__ = ["Completion", "read_completion"]
+__all__ = ["Completion", "read_completion", "read_usage"]
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class Completion:
     thought: bool = False  # Whether the server says that the model thought, even if it keeps the thinking to itself.
     usage: Usage | None = None
     from_ollama: bool = False
+    top_tokens: tuple[tuple[str, float], ...] = ()  # For the first place, with their log-probabilities.
 
 
 def read_completion(data: dict[str, Any]) -> Completion:
@@ -28,19 +29,19 @@ def read_completion(data: dict[str, Any]) -> Completion:
     message = choice["message"] if status == "ok" else choice.get("message") or {}
     counts = data.get("usage") or {}
     if refusal := message.get("refusal"):
-        return Completion(_text(refusal), "refused", reason, usage=_usage(counts))
+        return Completion(_text(refusal), "refused", reason, usage=read_usage(counts))
     content = message.get("content")
     reasoning = _text(message.get("reasoning_content") or message.get("reasoning"))
     if isinstance(content, list):
         reasoning += "".join(_text(part.get("thinking")) for part in content)
-    usage = _usage(counts)
+    usage = read_usage(counts)
     unlisted = usage is not None and usage.output_tokens > _count(counts, "completion_tokens") > 0
     thought = bool(reasoning.strip() or unlisted or _count(counts.get("completion_tokens_details"), "reasoning_tokens"))
     from_ollama = data.get("system_fingerprint") == "fp_ollama"
     return Completion(_text(content), status, reason, reasoning, thought, usage, from_ollama)
 
 
-def _usage(counts: dict[str, Any]) -> Usage | None:
+def read_usage(counts: dict[str, Any]) -> Usage | None:
     prompt, output, total = (_count(counts, f"{name}_tokens") for name in ("prompt", "completion", "total"))
     details = counts.get("prompt_tokens_details")
     cached = _count(details, "cached_tokens") or _count(

@@ -79,6 +79,8 @@ def advice(failure: Failure, model: str) -> str:
         return f"Check that OPENAI_API_KEY may use {model!r}."
     if failure.status == 429:
         return f"Lower `concurrency=`, or check your quota. {RESUME}"
+    if "chat template" in failure.body[:_READ_CHARACTERS].lower():
+        return 'For a base model, give `answer_by="first-token"`.'
     if failure.kind == "output_limit":
         return "Lower `thinking_tokens=`."
     if failure.kind in ("passing", "busy"):

@@ -52,6 +52,7 @@ class Reply:
     thinking: str = ""
     usage: Usage | None = None  # None if the server gave no count of the whole prompt.
     error: str = ""  # Why a request failed. Never holds a key.
+    logprobs: tuple[float | None, ...] = ()  # From `first_tokens`: each choice's letter's, if the server gave it.
 
     @property
     def unverified(self) -> bool:
@@ -101,3 +102,9 @@ class Generator(Protocol):
 class Scorer(Protocol):
     def score(self, requests: Sequence[ChoiceRequest]) -> Iterator[tuple[int, tuple[float, ...]]]:
         """Yield each request's index and its choices' summed log-probabilities as soon as known, in any order."""
+
+
+@runtime_checkable
+class LetterScorer(Protocol):
+    def first_tokens(self, requests: Sequence[GenerationRequest]) -> Iterator[tuple[int, Reply]]:
+        """As `generate`, but a reply has no text, and `logprobs` has each choice's letter as the first token."""

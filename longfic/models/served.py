@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -16,6 +16,7 @@ from longfic.models.cuts import PADDING, TEMPLATE_TOKENS, CutCheck
 from longfic.models.dispatch import dispatch
 from longfic.models.endpoint import find_endpoint
 from longfic.models.failures import Failure
+from longfic.models.first_tokens import FirstTokens, letter_scores
 from longfic.models.local.model import token_counter
 from longfic.models.protocols import ContextTooLong, GenerationRequest, Reply, Tokenizer
 from longfic.models.tokens import EstimatedTokens
@@ -70,6 +71,7 @@ class ServedModel:
         if tokenizer is not None and (isinstance(tokenizer, str) or not hasattr(tokenizer, "count")):
             tokenizer = token_counter(tokenizer)
         self._chat = Chat(find_endpoint(base_url), name, retries)
+        self._first_tokens = FirstTokens(self._chat.endpoint, name, retries)
         self._concurrency = concurrency
         self._thinking_tokens = thinking_tokens
         self._timeout = timeout
@@ -103,13 +105,21 @@ class ServedModel:
         return {"base_url": self._chat.endpoint.full_url}
 
     def generate(self, requests: Sequence[GenerationRequest]) -> Iterator[tuple[int, Reply]]:
+        return self._dispatch(requests, self._reply)
+
+    def first_tokens(self, requests: Sequence[GenerationRequest]) -> Iterator[tuple[int, Reply]]:
+        return self._dispatch(requests, self._letters)
+
+    def _dispatch(
+        self, requests: Sequence[GenerationRequest], ask: Callable[["OpenAI", GenerationRequest], Reply]
+    ) -> Iterator[tuple[int, Reply]]:
         if not requests:
             return
         for request in requests:
             self._check_window(request)
             self._uses[hash(request.context)] += 1
         with self._chat.endpoint.connect(self._timeout) as client:
-            yield from dispatch(requests, partial(self._reply, client), self._concurrency)
+            yield from dispatch(requests, partial(ask, client), self._concurrency)
 
     def _check_window(self, request: GenerationRequest) -> None:
         if self._window is None:
@@ -130,12 +140,7 @@ class ServedModel:
                 attempt = self._attempt(client, request, self._thinking_tokens)
                 reply = attempt.as_thinking() if self._thinking_tokens else attempt.reply
         except Failure as failure:
-            if failure.kind == "too_long":
-                said = f"A request is too long for {name}. The server {failure.message} {_SHORTER}"
-                raise ContextTooLong(said) from None
-            self._chat.raise_if_server_failed(client, failure)
-            advice = f" {_SHORTER}" if failure.kind == "too_large" else ""
-            return Reply("", "failed", error=f"The server {failure.message}{advice}")
+            return _failed(self._chat, client, failure)
         if self._budget.thinks:
             self._chat.note_once(
                 f"{name} thinks before it answers, so a reply may take {THINKING_TOKENS:,} more output tokens. "
@@ -147,6 +152,15 @@ class ServedModel:
                 "Raise `thinking_tokens=`, or leave more of its window free with a shorter `context=`."
             )
         return reply
+
+    def _letters(self, client: "OpenAI", request: GenerationRequest) -> Reply:
+        try:
+            completion = self._verified(self._first_tokens, client, request, 1)
+        except Failure as failure:
+            return _failed(self._first_tokens, client, failure)
+        return Reply(
+            "", completion.status, usage=completion.usage, logprobs=letter_scores(completion, len(request.choices))
+        )
 
     def _attempt_within(self, client: "OpenAI", request: GenerationRequest, most: int, least: int) -> Attempt | None:
         """An attempt with as many extra tokens as the window and the server allow. None if that is under the least."""
@@ -164,7 +178,7 @@ class ServedModel:
         return None
 
     def _attempt(self, client: "OpenAI", request: GenerationRequest, extra: int) -> Attempt:
-        completion = self._verified(client, request, request.max_tokens + extra)
+        completion = self._verified(self._chat, client, request, request.max_tokens + extra)
         hide = partial(self._chat.endpoint.hide, in_reply=True)
         output = hide(completion.content)
         # Stop strings are applied here and never sent: a server would let them fire inside the thinking.
@@ -178,18 +192,18 @@ class ServedModel:
         # Some servers say "stop" when the limit comes in mid-thought.
         return Attempt(reply, output, cut_off or (thought and not reply.text), thought)
 
-    def _verified(self, client: "OpenAI", request: GenerationRequest, max_tokens: int) -> Completion:
+    def _verified(self, chat: Chat, client: "OpenAI", request: GenerationRequest, max_tokens: int) -> Completion:
         """A completion, with its usage only if that shows that the whole prompt was read."""
         is_shared = self._uses[hash(request.context)] > 1 and bool(request.question)
         is_long = EstimatedTokens().count(request.context) >= _FEWEST_CACHED_TOKENS
-        mark = is_shared and is_long and bool(self._chat.dialect.marks)
-        complete = partial(self._chat.complete, client, request.context, max_tokens=max_tokens, mark=mark)
+        mark = is_shared and is_long and chat is self._chat and bool(chat.dialect.marks)
+        complete = partial(chat.complete, client, request.context, max_tokens=max_tokens, mark=mark)
         completion = complete(request.question)
         if (usage := completion.usage) is None or completion.status == "refused":
             return completion
         if mark and self._cuts.lacks_context(request, usage.prompt_tokens):  # Some servers keep only the last part.
-            self._chat.dialect.marks = frozenset()
-            return self._verified(client, request, max_tokens)
+            chat.dialect.marks = frozenset()
+            return self._verified(chat, client, request, max_tokens)
 
         def count_padded() -> int | None:
             try:
@@ -201,3 +215,14 @@ class ServedModel:
         if self._cuts.verify(request, usage.prompt_tokens, max_tokens, count_padded):
             return completion
         return replace(completion, usage=None)
+
+
+def _failed(chat: Chat, client: "OpenAI", failure: Failure) -> Reply:
+    """The reply of a request that failed by itself. Any other failure is raised."""
+    if failure.kind == "too_long":
+        raise ContextTooLong(
+            f"A request is too long for {chat.model}. The server {failure.message} {_SHORTER}"
+        ) from None
+    chat.raise_if_server_failed(client, failure)
+    advice = f" {_SHORTER}" if failure.kind == "too_large" else ""
+    return Reply("", "failed", error=f"The server {failure.message}{advice}")

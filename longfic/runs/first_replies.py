@@ -16,7 +16,7 @@ _ADVICE = {
     "empty": "were empty. Check the model's name and the server's chat template.",
     "cut_off": "were cut off before their answer. Raise `thinking_tokens=`, or choose a shorter `context=`.",
     "failed": "failed.",
-    "unparseable": "named no one choice. Use a model that follows instructions, or score a local one by likelihood.",
+    "unparseable": 'named no one choice. Use a model that follows instructions, or `answer_by="first-token"`.',
     "refused": "were refusals. Check the service's content filter.",
 }
 

@@ -1,18 +1,18 @@
 """A language model as a system."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from longfic.books.passages.context import Excerpt, Excerpts, Policy
 from longfic.errors import LongficError
 from longfic.files.digests import digest
 from longfic.models.dispatch import until_stopped
-from longfic.models.protocols import ChoiceRequest, GenerationRequest, Generator, Scorer
+from longfic.models.protocols import ChoiceRequest, GenerationRequest, Generator, LetterScorer, Reply, Scorer
 from longfic.models.specs import ModelSource, find_model
 from longfic.registry import pick
-from longfic.runs.prompts import ANSWER_BY, Prompt, as_context, check_window
-from longfic.runs.replies import Gathered, PromptedSystem, open_places, request_of
+from longfic.runs.prompts import ANSWER_BY, LETTERED, Prompt, as_context, check_window
+from longfic.runs.replies import Gathered, PromptedSystem, first_token_request, open_places, request_of
 from longfic.runs.systems import NO_CONTEXT, Cost, Item, Outcome, Request, Settings
 
 # Contexts held at once, when each question has its own.
@@ -24,6 +24,10 @@ class _Ask(NamedTuple):
     place: int
     prompt: Prompt
     excerpt: Excerpt
+
+
+_Answers = Iterator[tuple[_Ask, Request]]
+_Send = Callable[[Sequence[GenerationRequest]], Iterator[tuple[int, Reply]]]
 
 
 @dataclass(frozen=True)
@@ -41,8 +45,11 @@ class LanguageSystem(PromptedSystem):
         source = find_model(model, settings.model, settings.model_options)
         scores = isinstance(source.open(), Scorer)
         answer_by = pick("way to answer", settings.answer_by or (likelihood if scores else "letter"), ANSWER_BY)
-        if answer_by != "letter" and not scores:
-            raise LongficError(f"{model} gives no log-probabilities, so it can only answer by letter.")
+        ways = ANSWER_BY if scores else LETTERED if isinstance(source.open(), LetterScorer) else ("letter",)
+        if answer_by not in ways:
+            raise LongficError(
+                f"{model} gives no log-probabilities of whole choices, so it can only answer by {' or '.join(ways)}."
+            )
         return cls(source, settings.context or NO_CONTEXT, answer_by, settings.name, not isinstance(model, str))
 
     @property
@@ -92,8 +99,11 @@ class LanguageSystem(PromptedSystem):
         count = self.model.tokenizer.count
         asks = _asks(items, Excerpts(text, self.context, count))
         own = sum(count(ask.prompt.render(self.answer_by)) for ask in asks)
-        own += sum(count(each) for ask in asks if self._is_scored(ask.prompt) for each in ask.prompt.continuations)
+        scored = [ask.prompt for ask in asks if self._is_scored(ask.prompt)]
         written = [ask.prompt.output_tokens(self.answer_by) for ask in asks if not self._is_scored(ask.prompt)]
+        if is_scorer := isinstance(self.model, Scorer):
+            own += sum(count(each) for prompt in scored for each in prompt.continuations(self.answer_by))
+        thinking = int(self.model.identity.get("thinking_tokens", 0))
         every = sum(ask.excerpt.tokens for ask in asks)
         once = sum(excerpt.tokens for excerpt in {ask.excerpt for ask in asks})
         return Cost(
@@ -101,7 +111,7 @@ class LanguageSystem(PromptedSystem):
             input_tokens=own + every,
             distinct_tokens=own + once,
             cached_tokens=every - once,
-            output_tokens=sum(written) + len(written) * int(self.model.identity.get("thinking_tokens", 0)),
+            output_tokens=sum(written) + len(written) * thinking + (0 if is_scorer else len(scored)),
         )
 
     def predict(
@@ -116,33 +126,38 @@ class LanguageSystem(PromptedSystem):
                 if ask.item not in gathered:
                     gathered[ask.item] = Gathered(item, excerpts.seen(ask.excerpt, item.evidence))
                 outcome = gathered[ask.item].add(ask.place, request)
-                if "prediction" in outcome or "reply" in request:  # Half a row's scores are not worth a record.
+                if "prediction" in outcome or "reply" in request or "usage" in request:  # Else it cost little.
                     yield ask.item, outcome
 
-    def _answers(
-        self, asks: Sequence[_Ask], excerpts: Excerpts, stopping: Callable[[], bool]
-    ) -> Iterator[tuple[_Ask, Request]]:
+    def _answers(self, asks: Sequence[_Ask], excerpts: Excerpts, stopping: Callable[[], bool]) -> _Answers:
         model, way = self.model, self.answer_by
         contexts = {each: as_context(excerpts.text(each)) for each in dict.fromkeys(ask.excerpt for ask in asks)}
         scored = [ask for ask in asks if self._is_scored(ask.prompt)]
         written = [ask for ask in asks if not self._is_scored(ask.prompt)]
+
+        def replies(some: Sequence[_Ask], send: _Send, kept: Callable[[Prompt, Reply], Request]) -> _Answers:
+            requests = [
+                GenerationRequest(
+                    contexts[excerpt], prompt.render(way), prompt.output_tokens(way) or 1, prompt.stop, prompt.choices
+                )
+                for _, _, prompt, excerpt in some
+            ]
+            for index, reply in until_stopped(send(requests), stopping):
+                request = kept(some[index].prompt, reply)
+                yield some[index], request | {"unverified": True} if reply.unverified else request
+
         if scored and isinstance(model, Scorer):
             choices = [
-                ChoiceRequest(contexts[excerpt], prompt.render(way), prompt.continuations)
+                ChoiceRequest(contexts[excerpt], prompt.render(way), prompt.continuations(way))
                 for _, _, prompt, excerpt in scored
             ]
             for index, logprobs in until_stopped(model.score(choices), stopping):
                 answer = scored[index].prompt.likeliest(logprobs, way)
                 yield scored[index], {"answer": answer, "status": "ok", "logprobs": logprobs}
-        requests = [
-            GenerationRequest(
-                contexts[excerpt], prompt.render(way), prompt.output_tokens(way), prompt.stop, prompt.choices
-            )
-            for _, _, prompt, excerpt in written
-        ]
-        for index, reply in until_stopped(model.generate(requests), stopping) if requests else ():
-            request = request_of(written[index].prompt, reply)
-            yield written[index], request | {"unverified": True} if reply.unverified else request
+        elif scored and isinstance(model, LetterScorer):
+            yield from replies(scored, model.first_tokens, first_token_request)
+        if written:
+            yield from replies(written, model.generate, request_of)
 
     def _is_scored(self, prompt: Prompt) -> bool:
         return not prompt.output_tokens(self.answer_by)
@@ -151,7 +166,7 @@ class LanguageSystem(PromptedSystem):
 def prompt_signature(items: Sequence[Item], answer_by: str) -> str:
     """The way of answering, and a digest of every prompt."""
     prompts = [prompt for item in items for prompt in item.prompts]
-    wording = digest([(prompt.render(answer_by), astuple(prompt)) for prompt in prompts])[:8]
+    wording = digest([(prompt.render(answer_by), tuple(vars(prompt).values())) for prompt in prompts])[:8]
     return f"{answer_by if any(prompt.choices for prompt in prompts) else 'generation'}-{wording}"
 
 

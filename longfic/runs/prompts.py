@@ -3,13 +3,15 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from string import ascii_uppercase
 
 from longfic.books.passages.context import Policy
 from longfic.errors import ContextTooLong
 from longfic.models.letters import letter_question
 
-# As lm-eval's `acc`; as its `acc_norm`, per character; by writing a letter.
-ANSWER_BY = ("likelihood", "normalized", "letter")
+# As lm-eval's `acc`; as its `acc_norm`, per character; by writing a letter; by the likeliest letter.
+ANSWER_BY = ("likelihood", "normalized", "letter", "first-token")
+LETTERED = ("letter", "first-token")
 # Enough for "The correct answer is B." and the words of a short choice.
 LETTER_TOKENS = 32
 # Between book and question, and for tokens that merge or split where the two meet.
@@ -28,12 +30,13 @@ class Prompt:
 
     def render(self, answer_by: str) -> str:
         """The text that follows the context."""
-        by_letter = answer_by == "letter" and self.choices
+        by_letter = answer_by in LETTERED and self.choices
         return letter_question(self.text, self.choices) if by_letter else self.text + self.cue
 
-    @property
-    def continuations(self) -> tuple[str, ...]:
-        return tuple(f" {choice}" for choice in self.choices)
+    def continuations(self, answer_by: str) -> tuple[str, ...]:
+        """What is scored after the rendered text."""
+        scored = ascii_uppercase[: len(self.choices)] if answer_by in LETTERED else self.choices
+        return tuple(f" {each}" for each in scored)
 
     def output_tokens(self, answer_by: str) -> int:
         """The most that the model may write. 0 means that the choices are scored instead."""
@@ -46,7 +49,7 @@ class Prompt:
 
     def solved(self, answer: int | str, answer_by: str) -> str:
         """The prompt with its answer, as an example before another."""
-        said = chr(ord("A") + answer) if isinstance(answer, int) and answer_by == "letter" else self.in_words(answer)
+        said = chr(ord("A") + answer) if isinstance(answer, int) and answer_by in LETTERED else self.in_words(answer)
         return f"{self.render(answer_by)} {said}\n\n"
 
     def likeliest(self, logprobs: Sequence[float], answer_by: str) -> int:
@@ -66,7 +69,7 @@ def needed_tokens(
     counted = cache(count)  # A book's questions share their choices.
     return _JOIN_TOKENS + max(
         counted(each.render(answer_by))
-        + (output_tokens or each.output_tokens(answer_by) or max(map(counted, each.continuations)))
+        + (output_tokens or each.output_tokens(answer_by) or max(map(counted, each.continuations(answer_by))))
         for each in prompts
     )
 

@@ -15,7 +15,7 @@ from longfic.options import Option
 from longfic.progress import note
 from longfic.registry import Benchmark, pick
 from longfic.runs.systems import Item
-from longfic.runs.task import Row, Task, sample
+from longfic.runs.task import Row, Task, in_sample_order, sample
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,7 @@ class Questions:
 
     def narrowed(self, only: Sequence[str] | None, limit: int | None) -> "Questions":
         """The questions on some of the texts, or on all, and of those a sample, which is the same for every model."""
-        if limit is not None and not (isinstance(limit, Integral) and limit >= 1):
-            raise LongficError(f"`limit=` must be 1 or more, not {limit!r}.")
+        _check_limit(limit)
         kept = set(self.groups if only is None else only)
         rows = sample(self.task, [row for row in self.rows if self.task.group(row) in kept], limit)
         return replace(self, rows=rows, limit=limit and int(limit), only=only)
@@ -91,17 +90,37 @@ def open_questions(
     if not builder.spec.has_questions:
         raise LongficError(f"{benchmark.name} {builder.config_name} holds texts, not questions.")
     split = pick(f"{builder.config_name} split", split, builder.spec.splits)
-    task, rows = benchmark.open_task(builder.config_name), list(builder.rows(split, with_contexts=False))
+    _check_limit(limit)
+    task = benchmark.open_task(builder.config_name)
+    rows, untried = _enough_rows(builder, task, split, limit)
     if not rows and split == "test" and builder.books and len(builder.filled_splits) == 1:
         # Where a benchmark splits by book, naming the books has chosen the split already.
         split = builder.filled_splits[0]
         note(f"In {builder.config_name} these books are in the {split} split, so that is scored.")
-        rows = list(builder.rows(split, with_contexts=False))
+        rows, untried = _enough_rows(builder, task, split, limit)
     if not rows:
         raise builder.no_rows(split)
-    if (expected := builder.expected_book_ids) and (absent := expected - {row["book_id"] for row in rows}):
+    if (expected := builder.expected_book_ids - untried) and (absent := expected - {row["book_id"] for row in rows}):
         note(f"{builder.config_name} has no rows in {split} for these books: {', '.join(sorted(absent))}.")
     return Questions(builder, task, split, rows).narrowed(None, limit)
+
+
+def _enough_rows(builder: Builder, task: Task, split: str, limit: int | None) -> tuple[list[Row], set[str]]:
+    """The rows of the books that a sample of this size draws on, and the books that were not built."""
+    if not (limit and task.samples_by_book and (books := builder.book_ids(split))):
+        return list(builder.rows(split, with_contexts=False)), set()
+    order, tried, missing = in_sample_order(books), 0, int(limit)
+    rows: list[Row] = []
+    while missing > 0 and tried < len(order):  # A book may give no rows.
+        tried += missing
+        rows = list(builder.rows(split, with_contexts=False, of_books=set(order[:tried])))
+        missing = limit - len({row["book_id"] for row in rows})
+    return rows, set(order[tried:])
+
+
+def _check_limit(limit: int | None) -> None:
+    if limit is not None and not (isinstance(limit, Integral) and limit >= 1):
+        raise LongficError(f"`limit=` must be 1 or more, not {limit!r}.")
 
 
 def open_configs(

@@ -51,6 +51,15 @@ def request_of(prompt: Prompt, reply: Reply) -> Request:
     return {"answer": answer.value, "status": answer.status, "reply": reply.text, **kept}
 
 
+def first_token_request(prompt: Prompt, reply: Reply) -> Request:
+    """The likeliest letter. Without any among the server's likeliest tokens, the model named no choice."""
+    if reply.status != "ok":
+        return request_of(prompt, reply)
+    given = {place: score for place, score in enumerate(reply.logprobs) if score is not None}
+    answer = {"answer": max(given, key=given.__getitem__, default=-1), "status": "ok" if given else "unparseable"}
+    return answer | {"logprobs": reply.logprobs} | ({"usage": asdict(reply.usage)} if reply.usage else {})
+
+
 def requests_in(record: Record) -> list[Any]:
     """A record's requests, with None for one not yet asked. A record of one prompt may hold its request's keys."""
     return record.get("requests", [record] if "status" in record else [])

@@ -160,8 +160,11 @@ def reopen(result: Result) -> Questions:
     setup, chosen = result.setup, result.selection
     benchmark = find_benchmark(setup["benchmark"])
     books = chosen["books"] and [Chosen.restored(each) for each in chosen["books"]]
-    questions = open_questions(benchmark, setup["config"], setup["split"], books, chosen["options"])
-    questions = questions.narrowed(chosen.get("only"), chosen["limit"])
+    only, limit = chosen.get("only"), chosen["limit"]
+    questions = open_questions(
+        benchmark, setup["config"], setup["split"], books, chosen["options"], None if only else limit
+    )
+    questions = questions.narrowed(only, limit)
     if questions.signature["rows"] != setup["rows"]:
         raise DataChanged(f"The questions or books of {result.path or setup['model']} have changed since it was made.")
     return questions

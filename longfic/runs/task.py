@@ -87,6 +87,11 @@ class Asking(ABC):
         """A limit keeps or drops the rows of one unit together."""
         return row["id"]
 
+    @property
+    def samples_by_book(self) -> bool:
+        """Whether a limit first takes one unit of each book, so that a small sample needs few books built."""
+        return False
+
 
 class Scoring(ABC):
     """The half of a task that longfic's tables and reports need. An export leaves these members out."""
@@ -153,5 +158,12 @@ def sample(task: Asking, rows: Sequence[Row], limit: int | None) -> Sequence[Row
     """A random sample of so many units, which is the same for every model and seed."""
     if not limit:
         return rows
-    kept = set(shuffled({task.sample_unit(row) for row in rows}, "limit")[:limit])
+    books = {task.sample_unit(row): row["book_id"] if task.samples_by_book else "" for row in rows}
+    units = shuffled(books, "limit")
+    firsts = {books[unit]: unit for unit in reversed(units)}
+    kept = set([*dict.fromkeys([*map(firsts.__getitem__, in_sample_order(firsts)), *units])][:limit])
     return [row for row in rows if task.sample_unit(row) in kept]
+
+
+def in_sample_order(books: Iterable[str]) -> list[str]:
+    return shuffled(books, "limit books")

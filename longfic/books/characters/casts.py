@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import field_validator
 
 from longfic.books.book import Span
-from longfic.books.passages.cues import occurrences
+from longfic.books.passages.phrases import occurrences
 from longfic.errors import LongficError
 from longfic.files.labels import Flag, Sections, Several, Table, Text, one_of, read_labels
 

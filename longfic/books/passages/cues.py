@@ -3,9 +3,10 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import partial
 
 from longfic.books.book import Span
+from longfic.books.passages.phrases import most_occurrences, occurrences
 
 # Cues lie within this many characters of each other, and a name within as many of them.
 REACH = 1500
@@ -26,30 +27,11 @@ def contains(text: str, phrase: str) -> bool:
     return bool(re.search(WORD_START + phrase_pattern(phrase) + WORD_END, text, re.IGNORECASE))
 
 
-@lru_cache(maxsize=2)
-def _folded(text: str) -> str:
-    # İ is the one letter that grows when lowered, which would shift the offsets.
-    return text.replace("İ", "i").lower()
-
-
-def occurrences(text: str, phrases: Iterable[str], *, match_case: bool = False) -> list[Span]:
-    """Where any of the phrases stands as whole words, in order."""
-    haystack = text if match_case else _folded(text)
-    found = {
-        Span(*match.span())
-        for phrase in phrases
-        # A pattern that opens with a literal is many times faster than one that opens with a look-behind.
-        for match in re.finditer(
-            phrase_pattern(phrase if match_case else _folded.__wrapped__(phrase)) + WORD_END, haystack
-        )
-        if not haystack[match.start() - 1 : match.start()].isalnum()
-    }
-    return sorted(found)
-
-
 def meetings(text: str, cues: Sequence[str]) -> list[Span]:
     """Every stretch within reach that has all the cues, the shortest first."""
-    hits = sorted((span, cue) for cue in set(cues) for span in occurrences(text, [cue]))
+    rarest = occurrences(text, [min(cues, key=partial(most_occurrences, text))])
+    around = [Span(end - REACH, start + REACH) for start, end in rarest]
+    hits = sorted((span, cue) for cue in set(cues) for span in occurrences(text, [cue], within=around))
     latest: dict[str, Span] = {}
     clusters = []
     for span, cue in hits:

@@ -1,7 +1,6 @@
 """A transformers model as a `Generator` and a `Scorer`. Importing this module doesn't import torch."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
 from os import PathLike
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from longfic.errors import LongficError, missing_extra
 from longfic.models.budget import budget_identity
+from longfic.models.local.counts import TokenCounter
 from longfic.models.local.prompts import ChatPrompts, PlainPrompts
 from longfic.models.local.replies import Writer
 from longfic.models.local.tokens import Encoder, Pair
@@ -58,9 +58,9 @@ class LocalModel:
             **budget_identity(self._thinking_tokens),
         }
 
-    @property
+    @cached_property
     def tokenizer(self) -> Tokenizer:
-        return _Counter(f"hf:{self._checkpoint.name}", self._encoder)
+        return TokenCounter(f"hf:{self._checkpoint.name}", self._checkpoint.tokenizer)
 
     @property
     def window(self) -> int | None:
@@ -136,15 +136,6 @@ def open_engine(model: Any, *, tokenizer: Any, revision: str | None, dtype: str 
     return Engine(InMemory(model, tokenizer), None, None)
 
 
-@dataclass(frozen=True)
-class _Counter:
-    name: str
-    encoder: Encoder
-
-    def count(self, text: str) -> int:
-        return len(self.encoder.bare(text))
-
-
 def _by_context(requests: Sequence[Request]) -> list[tuple[int, Request]]:
     """Requests on one context side by side, because only the last context's tokens are remembered."""
     groups: dict[str, list[tuple[int, Request]]] = {}
@@ -157,4 +148,4 @@ def token_counter(tokenizer: Any) -> Tokenizer:
     """Counts with a transformers tokenizer, given as an object, a Hub name or a folder."""
     if isinstance(tokenizer, str | PathLike):
         return LocalModel(str(tokenizer).removeprefix("hf:")).tokenizer
-    return _Counter(f"hf:{tokenizer.name_or_path}", Encoder(tokenizer, seq2seq=False))
+    return TokenCounter(f"hf:{tokenizer.name_or_path}", tokenizer)

@@ -1,5 +1,6 @@
 """Against llama.cpp's server, with a tiny random model for which a byte is a token."""
 
+import json
 import shutil
 import socket
 import subprocess
@@ -38,6 +39,7 @@ def write_model(path):
     output = np.zeros((len(tokens), size))
     rows = random.normal(size=(len(LETTERS) // 2, size))
     output[[3 + ord(letter) for letter in LETTERS]] = [*rows, *-rows]  # So one of them always wins.
+    output[[3 + ord(letter) for letter in "ABC"]] = [[0.3], [0.6], [-0.3]] * rows[0]  # Likely, but never the likeliest.
     tensors = {"token_embd": random.normal(size=output.shape), "output": output}
     tensors |= {name: np.ones(size) for name in ("output_norm", "blk.0.attn_norm", "blk.0.ffn_norm")}
     for name in ("attn_q", "attn_k", "attn_v", "attn_output", "ffn_gate", "ffn_up", "ffn_down"):
@@ -88,6 +90,22 @@ def test_a_book_in_parts_is_read_whole_and_once(url):
         assert len(BOOK) < reply.usage.prompt_tokens < len(BOOK) + 40
     assert replies[0].usage.cached_tokens < 40
     assert min(replies[1].usage.cached_tokens, replies[2].usage.cached_tokens) >= len(BOOK)
+
+
+def test_letters_are_scored_by_the_first_token_and_the_book_is_read_once(url):
+    book = BOOK.replace("miller", "baker")
+    requests = [
+        GenerationRequest(book, question, 1, choices=("Ann", "Bo", "Cy")) for question in ("Who?", "Why", "How:")
+    ]
+    replies = dict(ServedModel("tiny", base_url=url).first_tokens(requests))
+    assert replies[0].usage.cached_tokens < 40
+    assert min(replies[1].usage.cached_tokens, replies[2].usage.cached_tokens) >= len(book)
+    for index, reply in replies.items():
+        asked = {"prompt": book + requests[index].question, "n_predict": 1, "n_probs": 260, "temperature": 0}
+        with urlopen(url.replace("/v1", "/completion"), json.dumps(asked).encode()) as native:
+            every = json.load(native)["completion_probabilities"][0]["top_logprobs"]
+        top = {each["id"]: pytest.approx(each["logprob"], abs=0.01) for each in every[:20]}
+        assert reply.logprobs == tuple(top.get(3 + ord(letter)) for letter in "ABC") != (None,) * 3
 
 
 def test_a_book_that_is_too_long(url):

@@ -1,4 +1,5 @@
-from longfic.books.passages.cues import contains, explain_miss, find_passage, occurrences
+from longfic.books.passages.cues import contains, explain_miss, find_passage
+from longfic.books.passages.phrases import occurrences
 
 FILLER = "Nothing happens here. " * 100
 

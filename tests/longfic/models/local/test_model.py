@@ -8,6 +8,7 @@ import transformers
 
 from longfic.errors import LongficError
 from longfic.models.local import LocalModel
+from longfic.models.local.model import token_counter
 from longfic.models.protocols import ChoiceRequest, ContextTooLong, GenerationRequest, Scorer
 from tests.tiny_models import STORY, TEMPLATE, plain_greedy, plain_score, save_tiny, tiny_model, tiny_tokenizer
 
@@ -71,6 +72,21 @@ def test_a_model_that_fits_no_one_device_is_spread(tmp_path, monkeypatch, capsys
         assert len(list(model.generate([GenerationRequest(STORY, question, 2) for question in ("Why?", "How?")]))) == 2
         assert model._engine.path == path
         assert "disk. Weights that don't fit" in capsys.readouterr().err
+
+
+def test_a_book_is_counted_once_by_each_tokenizer(tmp_path, monkeypatch):
+    monkeypatch.setenv("LONGFIC_CACHE", str(tmp_path))
+    book = STORY * 200
+    for style in ("bytes", "pieces"):
+        tokenizer = tiny_tokenizer(style)
+        expected = len(tokenizer.encode(book))
+        assert token_counter(tokenizer).count(book) == expected
+        with monkeypatch.context() as patch:
+            patch.setattr(type(tokenizer), "encode", None)
+            assert token_counter(tokenizer).count(book) == expected
+    for kept in (tmp_path / "counts").iterdir():
+        kept.write_text("")
+    assert token_counter(tokenizer).count(book) == expected
 
 
 def test_requests_without_a_context_share_passes_and_arrive_as_they_go(folder):
