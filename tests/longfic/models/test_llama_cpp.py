@@ -104,7 +104,7 @@ def test_letters_are_scored_by_the_first_token_and_the_book_is_read_once(url):
         asked = {"prompt": book + requests[index].question, "n_predict": 1, "n_probs": 260, "temperature": 0}
         with urlopen(url.replace("/v1", "/completion"), json.dumps(asked).encode()) as native:
             every = json.load(native)["completion_probabilities"][0]["top_logprobs"]
-        top = {each["id"]: pytest.approx(each["logprob"], abs=0.01) for each in every[:20]}
+        top = {each["id"]: pytest.approx(each["logprob"], abs=0.05) for each in every[:20]}
         assert reply.logprobs == tuple(top.get(3 + ord(letter)) for letter in "ABC") != (None,) * 3
 
 

@@ -18,7 +18,7 @@ def shelf(own_book):
         own_book.with_name(f"{name}.txt").write_bytes(own_book.with_suffix(".txt").read_bytes())
         own_book.with_name(f"{name}.toml").write_text(own_book.read_text("utf-8").replace("lift.txt", f"{name}.txt"))
     own_book.write_text(
-        'book = "lift.txt"\nlabel_source = "model-labelled"\n'
+        'format = 2\nbook = "lift.txt"\nlabel_source = "model-labelled"\n'
         '[characters.doreen]\nname = "Doreen"\ngender = "female"\nfirst = ["Doreen"]\n'
         'level_1 = [{ text = "the person who speaks", cues = ["said"] }]\n'
     )
