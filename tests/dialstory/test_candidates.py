@@ -164,6 +164,8 @@ def test_a_chinese_role_or_epithet_is_no_candidate():
         ("他向前走去，又向前面看。", []),
         ("向前说：“走。”", ["向前"]),
         ("他看见李向前了。", ["李向前"]),
+        ("他吩咐明月去。", ["明月"]),
+        ("李夫人道：「請。」李七侯道：「請。」", ["李夫人", "李七侯"]),
         ("張老爺來了。", []),
         ("王氏弟兄來了。", []),
         ("王氏來了。", ["王氏"]),
@@ -172,8 +174,22 @@ def test_a_chinese_role_or_epithet_is_no_candidate():
     ],
 )
 def test_chinese_words_and_pieces_of_names(text, names):
-    people = [["李向前", "向前"], ["張老"], ["王氏"], ["李昆", "李爺"], ["李七侯"]]
+    people = [["李向前", "向前"], ["張老"], ["王氏"], ["李昆", "李爺"], ["李七侯"], ["李夫人"], ["明月"]]
     assert listed(text, with_mentions(people, text)) == names
+
+
+@pytest.mark.parametrize(
+    ("book", "names"),
+    [
+        ("26904", ("花虹", "花子能")),
+        ("26904", ("李芳", "李榮春")),
+        ("23825", ("施忠", "黃天霸")),
+        ("25376", ("楊芳", "倪忠")),
+    ],
+)
+def test_a_courtesy_name_or_a_changed_name_is_the_same_persons(book, names):
+    text = "".join(f"{name}道：「請。」" for name in names)
+    assert len(listed(text, listed_people(book, text))) == 1
 
 
 def test_a_longer_name_hides_the_name_in_it():
