@@ -84,7 +84,7 @@ def tiny_model(kind, **options):
                 weight.normal_(0, 0.2)
             elif name.endswith("dt_proj.bias"):
                 weight.fill_(-3)
-            elif name.endswith("linear_attn.dt_bias"):  # So that the state lasts.
+            elif name.endswith("dt_bias"):  # So that the state lasts.
                 weight.fill_(-5)
     return model
 

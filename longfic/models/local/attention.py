@@ -68,17 +68,16 @@ def _attend(
     s_aux: Tensor | None = None,
     **_: Any,
 ) -> tuple[Tensor, None]:
-    """The rows of a batch count as one run of tokens, and the cache has one row for them all."""
-    (batch, heads, length, width), (_, groups, slots, _) = query.shape, key.shape
-    queries = query.transpose(0, 1).reshape(groups, heads // groups, batch * length, width)
+    (_, heads, tokens, width), (_, groups, slots, _) = query.shape, key.shape
+    queries = query.view(groups, heads // groups, tokens, width)
     kernel = choose_kernel(queries, slots, width**-0.5 if scaling is None else scaling, softcap, s_aux)
-    output = query.new_empty((batch * length, heads, value.shape[-1]))
-    cached = slots - len(output)
-    for rows, first, visible in _blocks(len(output), cached, attention_mask.size, kernel.most_rows, query.device):
+    output = query.new_empty((tokens, heads, value.shape[-1]))
+    cached = slots - tokens
+    for rows, first, visible in _blocks(tokens, cached, attention_mask.size, kernel.most_rows, query.device):
         seen = slice(first, cached + rows.stop)
         found = kernel.attend(queries[:, :, rows], key[0, :, seen], value[0, :, seen], visible)
         output[rows] = found.flatten(0, 1).transpose(0, 1)
-    return output.view(batch, length, heads, -1), None
+    return output[None], None
 
 
 def _blocks(

@@ -7,7 +7,7 @@ each sees the slots up to its own.
 
 from collections.abc import Callable
 from functools import partial
-from itertools import product
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import torch
@@ -18,11 +18,20 @@ from torch.nn.functional import linear, scaled_dot_product_attention
 from longfic.models.local.kernels import onednn_product, suits_onednn
 
 FEWEST_CELLS = 2**14  # Tokens × slots, below which handing tensors to oneDNN costs more than it saves.
-CPU_SCORE_CELLS = 2**20  # Scores at a time: more would leave the processor's cache.
-GPU_SCORE_CELLS = 2**27
 MASK_CELLS = 2**25
 FEWEST_ROWS = 32
-CPU_STEP_ROWS = 256  # Not fewer, because oneDNN compiles and keeps a kernel for every shape.
+
+
+class Tile(NamedTuple):
+    """What is worked on at a time where attention goes step by step."""
+
+    tokens: int
+    slots: int
+    scores: int
+
+
+CPU_TILE = Tile(256, 512, 2**18)  # More scores would leave the processor's cache.
+GPU_TILE = Tile(1024, 8192, 2**26)
 
 
 class Kernel(NamedTuple):
@@ -35,9 +44,9 @@ def choose_kernel(queries: Tensor, slots: int, scale: float, softcap: float | No
     on_cpu = is_cpu(queries)
     onednn = suits_onednn(queries) and tokens * slots >= FEWEST_CELLS
     if onednn or softcap or sinks is not None:
-        rows = CPU_STEP_ROWS if on_cpu else max(FEWEST_ROWS, GPU_SCORE_CELLS // (share * slots))
-        sinks = None if sinks is None else sinks.view(groups, share)
-        return Kernel(partial(_stepwise, onednn_product if onednn else linear, scale, softcap, sinks), (rows, rows))
+        tile, sinks = CPU_TILE if on_cpu else GPU_TILE, None if sinks is None else sinks.view(groups, share)
+        stepwise = partial(_stepwise, onednn_product if onednn else linear, tile, scale, softcap, sinks)
+        return Kernel(stepwise, (tile.tokens, tile.tokens))
     if on_cpu:
         return Kernel(partial(_in_two_parts, scale), (tokens, tokens))
     return Kernel(partial(_fused, scale), (tokens, max(FEWEST_ROWS, MASK_CELLS // slots)))
@@ -83,6 +92,7 @@ def _in_two_parts(scale: float, queries: Tensor, keys: Tensor, values: Tensor, v
 
 def _stepwise(
     multiply: Callable[[Tensor, Tensor], Tensor],
+    tile: Tile,
     scale: float,
     softcap: float | None,
     sinks: Tensor | None,
@@ -96,19 +106,23 @@ def _stepwise(
     hidden = ~(causal(tokens, tokens, queries.device) if visible is None else visible)
     mask = queries.new_zeros(hidden.shape).masked_fill_(hidden, -torch.inf)
     mask, queries = mask.repeat(share, 1), (queries * (scale / (softcap or 1))).reshape(len(keys), -1, width)
-    found = queries.new_empty((*queries.shape[:2], values.shape[-1]))
-    # A power of two, for the sake of few shapes.
-    step = 1 << max(FEWEST_ROWS, CPU_SCORE_CELLS // keys.shape[1]).bit_length() - 1 if is_cpu(queries) else len(mask)
-    for group, start in product(range(len(keys)), range(0, len(mask), step)):
-        rows = slice(start, start + step)
-        scores = multiply(queries[group, rows], keys[group])
-        if softcap:
-            scores.tanh_().mul_(softcap)
-        scores[:, -mask.shape[1] :] += mask[rows]
-        best = None if sinks is None else scores.amax(-1).float()
-        weights = torch.softmax(scores, -1, out=scores)
-        found[group, rows] = multiply(weights, values[group].T)
-        if sinks is not None:  # A sink takes its share of the weight. The best score's weight gives the others' sum.
-            total = best - weights.amax(-1).float().log()
-            found[group, rows] *= (total - sinks[group].repeat_interleave(tokens)[rows]).sigmoid()[:, None]
-    return found.view(len(keys), share, tokens, -1)
+    slots = keys.shape[1]
+    edges = [*range(0, slots - mask.shape[1] + 1, tile.slots), slots]  # Only the last part is masked.
+    found = queries.new_zeros((*queries.shape[:2], values.shape[-1]), dtype=torch.float32)
+    # The logarithm of the weight so far. A sink is a slot whose value is zero.
+    total = found[..., 0] - torch.inf if sinks is None else sinks.float().repeat_interleave(tokens, 1)
+    for group, (start, end) in product(range(len(keys)), pairwise(edges)):
+        step = max(FEWEST_ROWS, tile.scores // max(tile.slots, end - start))
+        for rows in (slice(first, first + step) for first in range(0, len(mask), step)):
+            scores = multiply(queries[group, rows], keys[group, start:end])
+            if softcap:
+                scores.tanh_().mul_(softcap)
+            if end == slots:
+                scores[:, -mask.shape[1] :] += mask[rows]
+            best = scores.amax(-1).float()
+            torch.softmax(scores, -1, out=scores)
+            weight = best - scores.amax(-1).float().log()
+            part = multiply(scores, values[group, start:end].T).float()
+            found[group, rows].lerp_(part, (weight - total[group, rows]).sigmoid_()[:, None])
+            total[group, rows] = total[group, rows].logaddexp(weight)
+    return found.to(queries.dtype).view(len(keys), share, tokens, -1)

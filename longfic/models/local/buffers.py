@@ -3,7 +3,7 @@
 from typing import Any
 
 import torch
-from transformers.cache_utils import DynamicLayer
+from transformers.cache_utils import DynamicLayer, LinearAttentionAndFullAttentionLayer
 
 _SLACK = 1024  # Slots beyond the request, so that the next question on the same book fits too.
 
@@ -37,3 +37,10 @@ class BufferLayer(DynamicLayer):
     def move(self, slots: torch.Tensor, start: int) -> None:
         for buffer in self.buffers:
             buffer[..., start : start + len(slots), :] = buffer[..., slots.to(buffer.device), :]
+
+
+class HybridBufferLayer(BufferLayer, LinearAttentionAndFullAttentionLayer):
+    """For a layer that has attention and a recurrent state side by side, as Falcon-H1's have."""
+
+
+BUFFERED = {DynamicLayer: BufferLayer, LinearAttentionAndFullAttentionLayer: HybridBufferLayer}

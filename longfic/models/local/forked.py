@@ -15,7 +15,7 @@ from transformers.cache_utils import DynamicCache, DynamicLayer
 
 from longfic.models.local import subtrees
 from longfic.models.local.architectures import RECURRENT, RESTARTING_SCAN
-from longfic.models.local.buffers import BufferLayer
+from longfic.models.local.buffers import BUFFERED
 from longfic.models.local.passes import TokenScore, integers, pass_logits, pass_tokens, token_scores
 from longfic.models.local.tokens import Job, Pair
 from longfic.models.local.trie import Branch, Node, branches, depth_first, reading, tree
@@ -85,8 +85,8 @@ class ForkedReader:
             return 0, None
         cache = (_SteppingCache if self._kind in RESTARTING_SCAN else DynamicCache)(config=self._model.config)
         for place, layer in enumerate(cache.layers):
-            if type(layer) is DynamicLayer:
-                cache.layers[place] = BufferLayer()
+            if type(layer) in BUFFERED:
+                cache.layers[place] = BUFFERED[type(layer)]()
                 cache.layers[place].reserve = reserve
         return 0, cache
 

@@ -10,7 +10,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from longfic.models.local import architectures, attention, attention_kernels, delta_rule, kernels, passes, subtrees
+from longfic.models.local import architectures, attention, attention_kernels, kernels, passes, subtrees, token_tree
 from longfic.models.local.engine import READERS, Engine
 from longfic.models.local.tokens import Job, Pair, Tokens
 from tests.tiny_models import DEVICE, VOCABULARY, plain_greedy, plain_score, tiny_model
@@ -27,6 +27,7 @@ CASES = [
     *((kind, {"sliding_window": 8}, "batched") for kind in SOMETIMES_SLIDING),
     ("qwen2", {"use_sliding_window": True, "sliding_window": 8, "max_window_layers": 1}, "batched"),
     ("qwen3_5_text", {"linear_num_value_heads": 4, "linear_value_head_dim": 4}, "batched"),
+    ("mamba2", {"n_groups": 2}, "batched"),
     ("falcon", {"alibi": True}, "forked"),
     ("gemma4_text", SHARED_KEYS | {"layer_types": ["sliding_attention", "full_attention"] * 2}, "batched"),
     ("phi3", {"rope_parameters": LONGROPE, "original_max_position_embeddings": 24}, "whole"),
@@ -48,12 +49,12 @@ def small_passes():
         patch.setattr("longfic.models.local.buffers._SLACK", 0)
         patch.setattr(kernels, "_slow_under_mkl", lambda: True)
         patch.setattr(kernels, "FEWEST_WEIGHTS", 0)
-        patch.setattr(delta_rule, "BLOCK", 4)
+        patch.setattr(attention_kernels, "CPU_TILE", attention_kernels.Tile(9, 12, 200))
+        patch.setattr(token_tree, "BLOCK", 4)
         patch.setattr(attention, "BAND_ROWS", 5)
-        for name, value in {"FEWEST_CELLS": 100, "FEWEST_ROWS": 3, "CPU_SCORE_CELLS": 400, "MASK_CELLS": 200}.items():
+        for name, value in {"FEWEST_CELLS": 100, "FEWEST_ROWS": 3, "MASK_CELLS": 200}.items():
             patch.setattr(attention_kernels, name, value)
-        for name, value in {"MOST_TOKENS": 24, "MOST_ROWS": 3, "_CHEAP_TOKENS": 2}.items():
-            patch.setattr(subtrees, name, value)
+        patch.setattr(subtrees, "MOST_TOKENS", 24)
         yield
 
 
@@ -106,7 +107,9 @@ BOOKS = [array("i", tokens) for tokens in ([], [4, 5] * 3, [4, 5] * 11, [4, 5] *
 prompts = st.builds(Tokens, st.sampled_from(BOOKS), few).filter(len)
 
 
-@pytest.mark.parametrize("kind", ["llama", "xglm", "gemma2", "gemma3_text", "qwen3_5_text", "lfm2", "mamba", "bloom"])
+@pytest.mark.parametrize(
+    "kind", ["llama", "xglm", "gemma2", "gemma3_text", "qwen3_5_text", "falcon_h1", "mamba", "bloom"]
+)
 @settings(max_examples=25)
 @given(
     pairs=st.lists(st.builds(Pair, prompts, few.filter(len)), min_size=1, max_size=8),

@@ -57,10 +57,11 @@ def test_any_tree_window_cap_and_sink(kernel, dtype, data):
         patch.setattr("longfic.models.local.kernels._slow_under_mkl", lambda: kernel == "onednn")
         patch.setattr(attention_kernels, "is_cpu", lambda _: kernel != "gpu")
         patch.setattr(attention, "BAND_ROWS", 5)
-        for name in ("FEWEST_CELLS", "CPU_SCORE_CELLS", "GPU_SCORE_CELLS", "MASK_CELLS"):
+        for name in ("FEWEST_CELLS", "MASK_CELLS"):
             patch.setattr(attention_kernels, name, 0)
         patch.setattr(attention_kernels, "FEWEST_ROWS", 7)
-        patch.setattr(attention_kernels, "CPU_STEP_ROWS", 9)
+        for name in ("CPU_TILE", "GPU_TILE"):
+            patch.setattr(attention_kernels, name, attention_kernels.Tile(9, 6, 0))
         found, _ = AttentionInterface()[attention.NAME](
             None,
             *(each.to(device) for each in (query, key, value)),

@@ -51,13 +51,13 @@ def test_a_context_is_read_once_for_scores_and_replies_across_calls(tmp_path, ki
     assert 0 < sum(map(len, seen)) - model.tokenizer.count(book) < 100
 
 
-@pytest.mark.parametrize(("kind", "most"), [("gemma3_text", 5), ("gpt_oss", 5), ("qwen3_5_text", 5), ("mamba2", 30)])
-def test_sliding_windows_and_hybrids_take_many_choices_a_pass(tmp_path, kind, most):
+@pytest.mark.parametrize("kind", ["gemma3_text", "gpt_oss", "qwen3_5_text", "falcon_h1", "jamba"])
+def test_sliding_windows_and_hybrids_take_many_choices_a_pass(tmp_path, kind):
     model = LocalModel(save_tiny(tmp_path, kind))
     seen = watch(model)
     choices = tuple(f" {letter}xy" for letter in "ABCDEFGHIJ")
     assert len(list(model.score([ChoiceRequest(STORY, f"{n}: who is it?", choices) for n in range(40)]))) == 40
-    assert len(seen) <= most
+    assert len(seen) <= 5
 
 
 @pytest.mark.parametrize(("kind", "path"), [("llama", "packed"), ("gpt_oss", "batched"), ("qwen3_5_text", "batched")])
