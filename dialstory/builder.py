@@ -74,9 +74,9 @@ class DialStory(Builder):
         # A catalog book's speakers are asked outside the training split only where people have labelled them.
         automatic = split == "train" or not _in_catalog(book)
         if automatic or self.config_name.startswith("DialGen"):
-            return Part(book_tables, (book, split, automatic, *settings), splits=(split,))
+            return Part(book_tables, (book, split, automatic, *settings), book.id, (split,))
         if book.id in pdnc_splits():
-            return Part(pdnc_tables, (book.id, split, *settings), splits=(split,))
+            return Part(pdnc_tables, (book.id, split, *settings), book.id, (split,))
         return Part(red_chamber_tables, settings, splits=_SPLITS[1:]) if book.id == RED_CHAMBER else None
 
 

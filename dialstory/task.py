@@ -32,6 +32,10 @@ class SpeakerTask(Task):
     SEVERAL_PROMPTS = True
 
     @property
+    def samples_by_book(self) -> bool:
+        return True
+
+    @property
     def baselines(self) -> Mapping[str, Baseline]:
         return speaker_baselines(self.config)
 
@@ -114,6 +118,10 @@ class SpeakerTask(Task):
 
 class GenerationTask(Task):
     """DialGen: one prompt for all of a story's masked turns. The prediction lists the turns."""
+
+    @property
+    def samples_by_book(self) -> bool:
+        return True
 
     @property
     def baselines(self) -> Mapping[str, Baseline]:

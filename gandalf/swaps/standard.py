@@ -66,7 +66,8 @@ def standard_tables(chosen: Chosen, lengths: Sequence[str], seed: int) -> Tables
     sizes = [0, *accumulate(((by_paragraph + 50) // 100).tolist())]
     tables: dict[tuple[str, str], list[Row]] = {}
     for length in lengths:
-        rows, contexts = [], []
+        rows: list[Row] = []
+        contexts: list[Row] = []
         for number, (span, asked) in enumerate(_best_stretches(book, sizes, length), 1):
             edition = Edition(book, span, asked, _EARLY_ROUNDS)
             if _FEWEST <= typical_tokens(edition.text) / LENGTHS[length] <= _MOST:

@@ -49,9 +49,14 @@ def test_a_sample_is_the_one_that_all_rows_give_and_grows_by_adding(shelf, built
 
 @pytest.mark.parametrize(
     ("benchmark", "config", "split"),
-    [("gandalf", "Standard", "8k"), ("gandalf", "Desc2Name-Rep", "test"), ("longspan_qa", "novels", "test")],
+    [
+        ("gandalf", "Standard", "8k"),
+        ("gandalf", "Desc2Name-Rep", "test"),
+        ("longspan_qa", "novels", "test"),
+        ("dialstory", "DialSpk", "test"),
+    ],
 )
 def test_two_questions_of_the_catalog_need_two_books(mirror, built, benchmark, config, split):
-    result = longfic.run(benchmark, config, split=split, model=lambda question: "A", context="head:50", limit=2)
+    result = longfic.run(benchmark, config, split=split, model=lambda question: "A", context="none", limit=2)
     assert reopen(result).rows == result.rows
     assert set(built) == {row["book_id"] for row in result.rows} and len(set(built)) == 2
