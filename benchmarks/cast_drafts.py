@@ -7,14 +7,15 @@ python benchmarks/cast_drafts.py held-out
 import argparse
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
 from longfic.books.catalog import CASTS, catalog
 from longfic.books.characters.casts import Cast, Character, read_cast
 from longfic.books.characters.drafting import draft_cast
-from longfic.books.characters.entities import find_entities
+from longfic.books.characters.revising.found import find_for_draft
 from longfic.books.reading.opening import read_book
 from longfic.books.renaming.words import TITLE_GENDERS
 
@@ -29,6 +30,7 @@ def half(name: str) -> list[str]:
     return [book for book in in_half if (CASTS / f"{book}.toml").exists()]
 
 
+@cache
 def words(form: str) -> tuple[str, ...]:
     return tuple(word for word in re.findall(r"[^\W\d_]{2,}", form) if word[0].isupper() and word != "The")
 
@@ -92,6 +94,8 @@ def report(tally: Counter[str]) -> None:
         ("split or merged", tally["split or merged"], people),
         ("  split", tally["split"], people),
         ("  merged", tally["merged"], people),
+        ("splits that a comment points out", tally["pointed out"], tally["split"]),
+        ("drafted entries with such a comment", tally["pointing"], tally["entries"]),
         ("drafted entries that share a word with someone in the cast", tally["known entries"], tally["entries"]),
         ("drafted places that the cast lists", tally["right places"], tally["drafted places"]),
         ("the cast's places that are drafted", tally["found places"], tally["places"]),
@@ -99,11 +103,12 @@ def report(tally: Counter[str]) -> None:
         print(f"{measure}: {count} of {total}, {count / max(total, 1):.1%}")
 
 
-def count(draft: Cast, reference: Cast, text: str, show: bool) -> Counter[str]:
-    tally = Counter(books=1, places=len(reference.places))
+def count(draft: Cast, reference: Cast, text: str, show: bool, doubles: Mapping[str, list[str]]) -> Counter[str]:
+    tally = Counter(books=1, places=len(reference.places), pointing=sum(map(bool, doubles.values())))
     for person, own, faults in judge(draft, reference, text):
         tally.update(["people", *faults])
         tally["split or merged"] += bool(faults & {"split", "merged"})
+        tally["pointed out"] += any(other.name in doubles.get(each.name, ()) for each in own for other in own)
         if show and faults:
             drafted = " | ".join(", ".join((each.name, *each.aliases)) for each in own)
             print(f"{reference.book_id} {'+'.join(sorted(faults))} {person.name}: {drafted}")
@@ -133,10 +138,11 @@ def main() -> None:
     for name in half(arguments.half):
         book = read_book(name)
         if arguments.drafts:
-            draft = read_cast(arguments.drafts / f"{name}.toml")
+            cast, doubles = read_cast(arguments.drafts / f"{name}.toml"), {}
         else:
-            draft = draft_cast(book, find_entities(book), KEPT).cast
-        tally += count(draft, read_cast(CASTS / f"{name}.toml"), book.text, arguments.show)
+            draft = draft_cast(book, find_for_draft(book), KEPT)
+            cast, doubles = draft.cast, draft.doubles
+        tally += count(cast, read_cast(CASTS / f"{name}.toml"), book.text, arguments.show, doubles)
     report(tally)
 
 

@@ -172,7 +172,7 @@ def cast(
 
     from gandalf.describing import add_descriptions
     from longfic.books.characters.drafting import draft_cast, draft_text
-    from longfic.books.characters.entities import find_entities
+    from longfic.books.characters.revising.found import find_for_draft
     from longfic.books.characters.wordnet import ordinary_words
     from longfic.books.reading.language import require_names
     from longfic.books.reading.opening import read_book
@@ -189,12 +189,12 @@ def cast(
     require_names(text)
     if encoding:
         note("For the benchmarks to read the book so too, run `longfic book` once with --encoding and --save.")
-    entities = find_entities(text)
-    people = [each for each in entities if each.is_character]
+    found = find_for_draft(text)
+    people = found.people
     if not people:
         raise LongficError(f"No named characters were found in {book}.")
     note(f"Found {len(people):,} characters, and kept the {min(characters, len(people)):,} most often named.")
-    draft = draft_cast(text, entities, characters, ordinary_words() or ())
+    draft = draft_cast(text, found, characters, ordinary_words() or ())
     if generator:
         described, outcomes = add_descriptions(draft.cast, text.text, generator)
         draft = replace(draft, cast=described)

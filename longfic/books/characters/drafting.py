@@ -12,6 +12,7 @@ from longfic.books.book import Book
 from longfic.books.characters.casts import FORMAT, Cast, Character, Fact
 from longfic.books.characters.entities import Entity, is_chinese, spellings
 from longfic.books.characters.lexicon import TITLE_GENDERS, USUAL_TITLES
+from longfic.books.characters.revising.found import Found
 from longfic.books.passages.cues import occurrences
 from longfic.files.labels import labels_text
 
@@ -20,6 +21,7 @@ _CAPITAL_RATIO = 5
 # An alias is sure if it is used this many times as often as anyone else whom it could mean is named at all.
 _SURE_RATIO = 20
 _OTHER_NAMES = 60
+_DOUBLES = 3
 _ADVICE = """\
 # A draft. Read the names and places, and give characters descriptions like these:
 #   level_1 = { text = "the ferryman who loses his boat", cues = ["ferry", "swept away"] }
@@ -33,30 +35,35 @@ _ADVICE = """\
 @dataclass(frozen=True)
 class Draft:
     cast: Cast
-    comments: dict[str, list[str]]  # By character: how often each name is used, and which are left out.
+    comments: dict[str, list[str]]  # By character: each name's uses, those left out, and who may be the same person.
+    doubles: dict[str, list[str]]  # By name: the names of those who may be the same person.
     other_names: tuple[str, ...]  # So that a character who was taken for a thing is not lost.
 
 
-def draft_cast(book: Book, entities: Sequence[Entity], kept: int, ordinary_words: Collection[str] = ()) -> Draft:
-    """A cast of the `kept` most often named characters among the entities, with the invented places."""
-    everyone = [each for each in entities if each.is_character]
-    people, things = everyone[:kept], [each for each in entities if not each.is_character]
+def draft_cast(book: Book, found: Found, kept: int, ordinary_words: Collection[str] = ()) -> Draft:
+    """A cast of the `kept` most often named of the people found, with the invented places."""
+    people = found.people[:kept]
     doubtful, dropped = _ordinary_terms(book.text, people, ordinary_words)
     characters: dict[str, Character] = {}
-    comments = {}
+    comments, doubles, listed = {}, {}, {each.name for each in people}
     for each in people:
         key = _unused(re.sub(r"[\W_]+", "-", each.name.lower()).strip("-") or "character", characters)
         first, last = (tuple(term for term in terms if term not in dropped) for terms in (each.first, each.last))
         uses = spellings(book.text, each.mentions)
         named = (alias for alias in each.aliases if is_chinese(alias) or any(term in alias for term in first + last))
-        aliases = tuple(alias for alias in named if _is_sure(alias, uses[alias], each, everyone))
+        likely = (alias for alias in named if alias not in found.doubtful)
+        aliases = tuple(alias for alias in likely if _is_sure(alias, uses[alias], each, found.people))
         short = next((term for term in first if term in aliases), each.name)
         characters[key] = Character(key, each.name, short, aliases, each.gender, first, last, False, (), ())
-        comments[key] = list(_comments(characters[key], uses, things))
-    places = tuple(each.name for each in things if each.is_place)
-    others = (each.name for each in entities if len(each.mentions) > 1 and not each.is_place and each not in people)
+        comments[key] = list(_comments(characters[key], uses, found.things))
+        doubles[each.name] = [name for name in found.maybe_same.get(each.name, ()) if name in listed][:_DOUBLES]
+        if doubles[each.name]:
+            comments[key].append(f"May be the same person as {' or '.join(doubles[each.name])}")
+    others = sorted((*found.people[kept:], *found.things), key=lambda each: -len(each.mentions))
+    names = (each.name for each in others if len(each.mentions) > 1 and not each.is_place)
+    places = tuple(each.name for each in found.things if each.is_place)
     cast = Cast(book.id, "drafted by rule", tuple(sorted(doubtful)), _with_shared_terms(characters), places)
-    return Draft(cast, comments, tuple(islice(others, _OTHER_NAMES)))
+    return Draft(cast, comments, doubles, tuple(islice(names, _OTHER_NAMES)))
 
 
 def _ordinary_terms(text: str, people: Sequence[Entity], ordinary_words: Collection[str]) -> tuple[set[str], set[str]]:

@@ -39,15 +39,18 @@ def find_characters(book: Book, cast: Cast | None = None) -> list[Entity]:
 
 def find_entities(book: Book, cast: Cast | None = None) -> list[Entity]:
     """The characters and, except in Chinese, the places and other named things, the most mentioned first."""
-    turns = find_turns(book)
     if is_chinese(book.text):
-        entities = [_chinese(forms, book.text) for forms in find_chinese_names(book.text, turns)]
+        entities = [_chinese(forms, book.text) for forms in find_chinese_names(book.text, find_turns(book))]
     else:
-        names = without_author(find_names(book.text, turns), book)
-        entities = [_entity(identity, book.text) for identity in merge_aliases(book.text, names)]
+        entities = [as_entity(each, book.text, each.is_person) for each in find_identities(book)]
     if cast:
         entities = list(_with_cast(entities, cast, book.text))
     return sorted(entities, key=lambda entity: (-len(entity.mentions), entity.name))
+
+
+def find_identities(book: Book) -> list[Identity]:
+    """The names of a book in a script with capitals, as the rules group them."""
+    return merge_aliases(book.text, without_author(find_names(book.text, find_turns(book)), book))
 
 
 def is_chinese(text: str) -> bool:
@@ -62,8 +65,8 @@ def spellings(text: str, spans: Iterable[Span]) -> Counter[str]:
     return Counter(name.title() if name.isupper() else name for name in written)
 
 
-def _entity(identity: Identity, text: str) -> Entity:
-    mentions, person = tuple(identity.spans), identity.is_person
+def as_entity(identity: Identity, text: str, person: bool) -> Entity:
+    mentions = tuple(identity.spans)
     place = None if person else place_name(identity)
     form = place or _main_form(identity, person)
     name = spellings(text, identity.forms[form].spans).most_common(1)[0][0]

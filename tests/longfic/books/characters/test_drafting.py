@@ -3,7 +3,7 @@ import pytest
 from longfic.books.book import Book
 from longfic.books.characters.casts import read_cast
 from longfic.books.characters.drafting import draft_cast, draft_text
-from longfic.books.characters.entities import find_entities
+from longfic.books.characters.revising.found import find_for_draft
 
 RAIN = "\n\nIt rained all day, and the yard was full of mud." * 3 + "\n\n"
 
@@ -16,7 +16,7 @@ def scenes(name, pronoun="he", times=8):
 
 def drafted(text, author=""):
     book = Book("test", "A Wet Year", text, author)
-    return draft_cast(book, find_entities(book), 60)
+    return draft_cast(book, find_for_draft(book), 60)
 
 
 def people(text, author=""):
