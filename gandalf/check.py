@@ -9,6 +9,7 @@ from gandalf.descriptions import LEVELS, Description, describe, is_bare, names_i
 from gandalf.evidence import Evidence
 from longfic.books.catalog import CASTS
 from longfic.books.characters.casts import SLOT, Cast, Character, Fact, read_cast
+from longfic.books.characters.speech import HAN
 from longfic.books.characters.wordnet import ordinary_words
 from longfic.books.passages.cues import MAX_CUE_WORDS, explain_miss
 from longfic.books.passages.phrases import occurrences
@@ -144,7 +145,7 @@ def _names(cast: Cast, text: str) -> Iterator[str]:
     for character in cast.characters.values():
         words = re.findall(r"[^\W\d_]{2,}", f"{character.name} {character.short}")
         for form in dict.fromkeys([*character.terms, *character.aliases, *words]):
-            if not occurrences(text, [form]):
+            if not _has_name(text, form):
                 yield f"{character.id}: the book does not have the name {form!r}"
         for term in character.terms:
             if term.islower():
@@ -156,9 +157,15 @@ def _names(cast: Cast, text: str) -> Iterator[str]:
     )
 
 
+def _has_name(text: str, name: str) -> bool:
+    """Chinese has no spaces between words, so its names stand among other letters."""
+    return name in text if re.search(f"[{HAN}]", name) else bool(occurrences(text, [name]))
+
+
 def _ambiguous(cast: Cast, text: str, ordinary: Collection[str]) -> Iterator[str]:
     terms = {term for character in cast.characters.values() for term in character.terms}
-    for term in sorted(terms - set(cast.unambiguous)):
+    # In a script without capitals, a name's own uses would pass for lower-case ones.
+    for term in sorted(term for term in terms - set(cast.unambiguous) if term.upper() != term.lower()):
         uses = len(occurrences(text, [term.lower()], match_case=True))
         known = term.lower() in ordinary
         if uses or known:

@@ -6,7 +6,10 @@ from gandalf.check import check_cast
 from gandalf.descriptions import describe
 from gandalf.evidence import Evidence
 from longfic import LongficError
+from longfic.books.book import Book
 from longfic.books.characters.casts import read_cast
+from longfic.books.characters.drafting import draft_cast
+from longfic.books.characters.revising.found import find_for_draft
 from longfic.books.characters.wordnet import ordinary_words
 
 TEXT = "Odo Marsh lost his ferry in the flood. Ida Crane was his niece, and Wat Hume her rival at chess."
@@ -135,3 +138,13 @@ def test_the_verb_passes_a_good_cast_and_fails_a_bad_one(longfic_command, own_bo
     finished = longfic_command("gandalf", "check", own_book)
     assert "Problems: 1." in finished.error() and "lift.toml" in finished.out
     assert "zzz" in longfic_command("run", "gandalf", "--books", own_book).error()
+
+
+def test_a_chinese_draft_has_no_problem_with_its_names():
+    text = "張翠環道：「你來了。」王子平笑道：「我來了。」翠環道：「請坐。」子平道：「好。」王，你好。\n\n" * 12
+    book = Book("test", "", text, language="zh")
+    cast = draft_cast(book, find_for_draft(book), 60).cast
+    assert {"翠環", "子平", "王"} <= {term for each in cast.characters.values() for term in each.terms}
+    assert check_cast(Evidence(cast, text)) == []
+    lacking = check_cast(Evidence(cast, text.replace("子平", "老殘")))
+    assert "王子平: the book does not have the name '子平'" in lacking
