@@ -1,6 +1,7 @@
 """Which English names are surely a person's, and when two are surely two people's.
 
-english_struck.tsv has what a model struck out of the catalog's novels: animals, things and names that two people bear.
+english_struck.tsv has what a model struck out of the catalog's novels: animals, things, roles, second names and
+names that two people bear.
 """
 
 import csv
@@ -70,6 +71,17 @@ def _struck() -> dict[str, frozenset[str]]:
         return {row["book_id"]: frozenset(row["names"].split("; ")) for row in csv.DictReader(file, delimiter="\t")}
 
 
+def _is_own(name: str, entity: Entity, uses: Counter[str]) -> bool:
+    """A bare title passes to heirs and in-laws, so it counts only for one who has no name.
+
+    An unusual title that the book hardly uses with the name is likely a namesake's: Queen Ida.
+    """
+    if not name_words(name):
+        return not name_words(entity.name)
+    is_unusual = title_of(name) not in ("", title_of(entity.name)) and not _EVERYDAY_TITLE.match(name)
+    return not is_unusual or uses[name] >= _OFTEN
+
+
 class EnglishRules:
     def __init__(self, book: Book, spoken: bytearray, has_cast: bool) -> None:
         text = self._text = book.text
@@ -79,8 +91,8 @@ class EnglishRules:
     def sure_mentions(self, entity: Entity) -> list[Span]:
         """Where the entity is named, if it is one person.
 
-        Casts hold donkeys and dolls too, so a member must speak, or have a title or a full name. Anyone else has a
-        proper name, and speaks repeatedly or is a Mr., Mrs., Miss or Dr. who recurs.
+        Casts hold donkeys and dolls too, so a member must speak twice, or have a title or a full name. Anyone else
+        has a proper name, and speaks repeatedly or is a Mr., Mrs., Miss or Dr. who recurs.
         """
         text = self._text
         whole = [span for span in entity.mentions if self._is_whole_name(span, entity) and not self._is_word(span)]
@@ -88,12 +100,12 @@ class EnglishRules:
         if entity.cast_id:
             # "The Colonel" is one person only if that is what the book mostly calls them.
             usual = bare if 2 * len(bare) > len(whole) else whole
-            is_titled = 2 * sum(not name_words(text[start:end]) for start, end in usual) > len(usual)
-            spans = [span for span in usual if is_titled or name_words(text[span.start : span.end])]
+            uses = Counter(text[start:end] for start, end in usual)
+            spans = [span for span in usual if _is_own(text[span.start : span.end], entity, uses)]
             if any(map(self._is_animal, spans)):
                 return spans if sum(map(self._speaks, spans)) >= _OFTEN else []
             is_human = (entity.first and entity.last) or any(map(self._has_title, spans))
-            return spans if is_human or any(map(self._speaks, spans)) else []
+            return spans if is_human or sum(map(self._speaks, spans)) >= 2 else []
         named = [span for span in bare if name_words(text[span.start : span.end])]
         if 4 * len(named) < 3 * len(entity.mentions):
             return []

@@ -47,7 +47,8 @@ def may_name(forms: frozenset[str], other: Entity, owner: Entity) -> bool:
         if owner.cast_id and other.cast_id and (genders_differ(owner.gender, other.gender) or form == owner.name):
             continue
         # Mrs. Crane is not her daughter Ida Crane, if the cast has both.
-        if owner.cast_id and other.cast_id and title == "Mrs" and not any(map(_is_mrs, (other.name, *other.aliases))):
+        is_mother = title == "Mrs" and _is_mrs(owner.name) and not any(map(_is_mrs, (other.name, *other.aliases)))
+        if owner.cast_id and other.cast_id and is_mother:
             continue
         return True
     return False

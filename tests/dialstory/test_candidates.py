@@ -9,7 +9,7 @@ from longfic.books.book import Book, Span
 from longfic.books.catalog import catalog
 from longfic.books.characters.casts import Cast
 from longfic.books.characters.entities import Entity, find_characters
-from longfic.books.passages.cues import occurrences
+from longfic.books.passages.phrases import occurrences
 
 
 def listed(text, characters, start=0, book_id="test"):
@@ -102,6 +102,27 @@ def test_a_struck_name_is_left_off_in_its_own_book():
     arguments = speaking("Laska"), "Then Laska jumped.", ("Laska", [], "female")
     assert (listed_from_cast(*arguments), listed_from_cast(*arguments, book_id="1399")) == (["Laska"], [])
     assert {line.split("\t")[0] for line in STRUCK.read_text("utf-8").splitlines()[1:]} <= set(catalog())
+
+
+def test_a_bare_title_counts_only_for_one_who_has_no_name():
+    members = ("the Marquis Orme", ["Marquis", "Orme"], "male"), ("Queen", [], "female")
+    earlier = speaking("the Marquis", "Orme", "the Queen")
+    assert listed_from_cast(earlier, "Then the Marquis bowed, and the Queen smiled.", *members) == ["Queen"]
+
+
+def test_a_namesake_with_a_rare_title_and_a_bird_that_speaks_once_are_left_off():
+    members = ("Ida", ["Sister Ida"], "female"), ("Polly", [], "female")
+    earlier = speaking("Ida") + "\n\n“Crackers,” said Polly."
+    story = "He waited as Sister Ida waited in the tale. Then Polly looked up."
+    assert listed_from_cast(earlier, story, *members) == []
+    assert listed_from_cast(speaking("Ida", "Sister Ida", "Polly"), story, *members) == ["Sister Ida", "Polly"]
+
+
+def test_a_wifes_title_may_be_her_sister_in_laws_too():
+    members = ("Stella Crane", ["Stella", "Mrs. Crane"], "female"), ("Louie Crane", ["Louie"], "female")
+    earlier = speaking("Stella", "Louie")
+    assert listed_from_cast(earlier, "Then Mrs. Crane rose. Then Louie sighed.", *members) == []
+    assert listed_from_cast(earlier, "Then Stella rose. Then Louie sighed.", *members) == ["Stella", "Louie"]
 
 
 def test_a_surname_in_speech_may_be_the_sons():

@@ -13,7 +13,7 @@ from longfic.books.characters.casts import FORMAT, Cast, Character, Fact
 from longfic.books.characters.entities import Entity, is_chinese, spellings
 from longfic.books.characters.lexicon import TITLE_GENDERS, USUAL_TITLES
 from longfic.books.characters.revising.found import Found
-from longfic.books.passages.cues import occurrences
+from longfic.books.passages.phrases import occurrences
 from longfic.files.labels import labels_text
 
 # A term that is also a word stays a term while the book has at most one lower-case use for this many with a capital.
