@@ -9,7 +9,6 @@ from gandalf.descriptions import LEVELS, Description, describe, is_bare, names_i
 from gandalf.evidence import Evidence
 from longfic.books.catalog import CASTS
 from longfic.books.characters.casts import SLOT, Cast, Character, Fact, read_cast
-from longfic.books.characters.speech import HAN
 from longfic.books.characters.wordnet import ordinary_words
 from longfic.books.passages.cues import MAX_CUE_WORDS, explain_miss
 from longfic.books.passages.phrases import occurrences
@@ -145,7 +144,7 @@ def _names(cast: Cast, text: str) -> Iterator[str]:
     for character in cast.characters.values():
         words = re.findall(r"[^\W\d_]{2,}", f"{character.name} {character.short}")
         for form in dict.fromkeys([*character.terms, *character.aliases, *words]):
-            if not _has_name(text, form):
+            if not occurrences(text, [form]):
                 yield f"{character.id}: the book does not have the name {form!r}"
         for term in character.terms:
             if term.islower():
@@ -155,11 +154,6 @@ def _names(cast: Cast, text: str) -> Iterator[str]:
     yield from (
         f"unambiguous lists {term!r}, which is no character's term" for term in cast.unambiguous if term not in terms
     )
-
-
-def _has_name(text: str, name: str) -> bool:
-    """Chinese has no spaces between words, so its names stand among other letters."""
-    return name in text if re.search(f"[{HAN}]", name) else bool(occurrences(text, [name]))
 
 
 def _ambiguous(cast: Cast, text: str, ordinary: Collection[str]) -> Iterator[str]:

@@ -13,5 +13,9 @@ class ContextTooLong(LongficError):
     """A request exceeds the model's window, or a server has cut it. Back ends refuse; they never cut."""
 
 
+class NoRows(LongficError):
+    """The chosen books give a config or split nothing."""
+
+
 def missing_extra(extra: str, need: str) -> LongficError:
     return LongficError(f"{need}. In a clone of longfic: pip install '.[{extra}]'")

@@ -1,6 +1,5 @@
 """Questions written for whole novels, one file a book. docs/longspan-qa.md has the format."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -17,7 +16,6 @@ FORMAT = 1
 KINDS = ("arc", "cause", "consequence")
 # A question's first and last passage lie at least this share of the book apart.
 MIN_SPREAD = 0.1
-_HAN = re.compile("[㐀-鿿]")
 
 
 @dataclass(frozen=True)
@@ -81,7 +79,7 @@ def find_evidence(question: Question, text: str) -> list[Span | None]:
 
 def names_in(wording: str, names: Iterable[str]) -> list[str]:
     """Chinese sets no word apart, so a Chinese name counts wherever it stands."""
-    return [name for name in names if name and (name in wording if _HAN.search(name) else contains(wording, name))]
+    return [name for name in names if name and contains(wording, name)]
 
 
 def check_questions(questions: Sequence[Question], text: str) -> Iterator[str]:

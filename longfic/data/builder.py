@@ -15,14 +15,11 @@ from longfic.books.selection import Books, Chosen, select
 from longfic.data.parts import Part, Row, prepare
 from longfic.data.texts import Texts, context_readers, text_readers
 from longfic.errors import LongficError
+from longfic.errors import NoRows as NoRows
 from longfic.files.cache import cache_dir
 from longfic.files.digests import digest
 from longfic.options import Option, read_options
 from longfic.registry import pick
-
-
-class NoRows(LongficError):
-    """The chosen books give a config or split nothing."""
 
 
 def cast_of(book: Chosen) -> Path:

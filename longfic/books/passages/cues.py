@@ -6,15 +6,14 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 
 from longfic.books.book import Span
-from longfic.books.passages.phrases import most_occurrences, occurrences
+from longfic.books.passages.phrases import LETTER, most_occurrences, occurrences
 
 # Cues lie within this many characters of each other, and a name within as many of them.
 REACH = 1500
 MAX_CUE_WORDS = 3
 _MARGIN = 400
-# Not `\b`, which takes the underscore of _italics_ for a letter.
-WORD_START = r"(?<![^\W_])"
-WORD_END = r"(?![^\W_])"
+WORD_START = f"(?<!{LETTER})"
+WORD_END = f"(?!{LETTER})"
 
 
 def phrase_pattern(phrase: str) -> str:

@@ -1,5 +1,6 @@
 """Finding many short phrases in one book, through an index that is made once."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
@@ -7,6 +8,9 @@ import numpy as np
 
 from longfic.books.book import Span
 
+# What makes a word go on. Not `\w`, which has the underscore of _italics_, and Chinese, which parts no words.
+LETTER = r"[^\W_\u3400-\u9fff\U00020000-\U000323af]"
+_LETTER = re.compile(LETTER)
 _KEY = 8  # The characters by which places are sorted, a byte each.
 _SPACES = [code for code in range(0x3001) if chr(code).isspace()]
 
@@ -58,9 +62,7 @@ class _Index:
         text, phrase = (self._cased, _spaced(phrase)) if match_case else (self._folded, _folded(_spaced(phrase)))
         for start in starts.tolist():
             end = start + len(phrase)
-            if text.startswith(phrase, start) and not (
-                text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()
-            ):
+            if text.startswith(phrase, start) and not _LETTER.search(text[start - 1 : start] + text[end : end + 1]):
                 yield Span(self._offsets.item(start), self._offsets.item(end - 1) + 1)
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from longfic.books.characters import lexicon
+from longfic.books.characters.entities import is_chinese
 from longfic.books.renaming.allusions import Allusions
 from longfic.books.renaming.initials import Initials
 from longfic.books.renaming.names import common_given_names
@@ -22,6 +23,7 @@ from longfic.books.renaming.words import (
     word_after,
     word_before,
 )
+from longfic.errors import NoRows
 
 _VERBS = lexicon.SPEECH_VERBS | lexicon.words("verbs", "human") | listed("others", "verbs")
 _ORDINARY = listed("others", "ordinary")
@@ -34,6 +36,8 @@ class Finder:
     """The terms, places and initials of one book. What it learns from the book holds for other texts too."""
 
     def __init__(self, roster: Roster, text: str) -> None:
+        if is_chinese(text):
+            raise NoRows("A Chinese book cannot be renamed, so it has no rows in configs with new or swapping names.")
         self.roster, self.words = roster, vocabulary(text)
         self._spellings = Spellings(roster, self.words)
         spelled = self._spellings.find(text)
