@@ -50,7 +50,8 @@ def train(
     characters: Annotated[bool, Option(help="Pool each candidate's mentions into a character representation.")] = True,
     books: flags.BooksFlag = None,
     limit: Annotated[int | None, Option(help="Train on a random sample of so many stories.")] = None,
-    epochs: Annotated[int, Option(min=1, help="Passes over the training stories.")] = 1,
+    epochs: Annotated[int, Option(min=1, help="Passes over the training stories, with the encoder left out.")] = 8,
+    encoder_stories: Annotated[int, Option(min=0, help="Then fine-tune the encoder too, on so many stories.")] = 480,
     bf16: Annotated[bool, Option("--bf16", help="Compute in bfloat16, which recent GPUs and CPUs do faster.")] = False,
     seed: flags.SeedFlag = 0,
 ) -> None:
@@ -69,9 +70,12 @@ def train(
     if not stories:
         raise chosen.no_rows("train")
     validation = list(chosen.rows("validation")) or list(DialStory(config).rows("validation"))
-    recipe = training.Recipe(config, encoder or training.ENCODERS[config], characters, epochs, seed, bf16)
+    recipe = training.Recipe(
+        config, encoder or training.ENCODERS[config], characters, epochs, encoder_stories, seed, bf16
+    )
     best = training.train(out, recipe, stories, validation)
-    print(f"Saved step {best['step']:,}, with a validation DAC of {100 * best['validation_dac']:.1f}, in {out}.")
+    step = f"step {best['step']:,} of the {'second' if best['in_context'] else 'first'} stage"
+    print(f"Saved {step}, with a validation DAC of {100 * best['validation_dac']:.1f}, in {out}.")
     note(f"To score it: longfic run dialstory --config {config} --model {shlex.quote(str(out))}")
 
 

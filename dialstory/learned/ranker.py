@@ -4,20 +4,16 @@ It weighs the labeller's kinds of evidence, but reads only the row, and has weig
 """
 
 import json
-from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from dialstory.labelling.evidence import Evidence, gather
+from dialstory.labelling.evidence import Evidence
 from dialstory.labelling.speakers import believe, softmax
-from dialstory.masks import unmasked
-from dialstory.mentions import mentions, nearest_mention
-from longfic.books.book import Book
-from longfic.books.characters.entities import Entity, find_characters
+from dialstory.learned.scenes import Scene
+from dialstory.mentions import nearest_mention
 from longfic.errors import LongficError
 from longfic.progress import progress
 from longfic.runs.task import Row
@@ -25,7 +21,6 @@ from longfic.runs.task import Row
 WEIGHTS = Path(__file__).with_name("ranker_weights.json")
 Passes = list[dict[str, float]]
 _PASSES = 3
-_LEAST_BELIEF = 1e-3
 
 
 @cache
@@ -68,42 +63,10 @@ def rank(row: Row, passes: Passes) -> list[int]:
     evidence, asked = _read(row)
     best = believe(evidence, passes).round(6).argmax(1)
     chosen = [-1 if at is None else int(evidence.candidates[at, best[at]]) for at in asked]
-    # Out of its book, a turn may not be recognised as one.
     return [who if who >= 0 else near for who, near in zip(chosen, nearest_mention([row], "", 0)[0], strict=True)]
-
-
-def weighed_evidence(row: Row, passes: Passes) -> np.ndarray:
-    """For each asked turn and candidate: the ranker's log-probability, and then the features of its last pass."""
-    evidence, asked = _read(row)
-    features = evidence.with_neighbours(believe(evidence, passes[:-1]))
-    beliefs = softmax(features, passes[-1], evidence.present)
-    found = np.stack([beliefs, *(features[name] for name in passes[-1])], 2, dtype=np.float32)
-    table = np.zeros((len(asked), len(row["candidates"]), feature_count(passes)), np.float32)
-    for turn, at in enumerate(asked):
-        if at is not None:
-            known = evidence.candidates[at] >= 0
-            table[turn, evidence.candidates[at, known]] = found[at, known]
-    table[..., 0] = np.log(table[..., 0] + _LEAST_BELIEF)
-    return table
-
-
-def feature_count(passes: Passes) -> int:
-    return 1 + len(passes[-1])
 
 
 def _read(row: Row) -> tuple[Evidence, list[int | None]]:
     """The evidence in a story, and each asked turn's row in it."""
-    story, marks = unmasked(row)
-    book = Book(row["id"], "", story)
-    genders = {name: one.gender for one in find_characters(book) for name in (one.name, *one.aliases)}
-    candidates = [
-        Entity(names[0], (), genders.get(names[0], "unknown"), (), (), tuple(spans))
-        for names, spans in zip(row["aliases"], mentions(row, story), strict=True)
-    ]
-    evidence = gather(book, candidates)
-    # The speaker is always a candidate here, so "somebody else" is chosen only where no candidate has any evidence.
-    present = evidence.candidates >= 0
-    present[:, 0] = ~present.any(1)
-    ends = [one.end for one in evidence.utterances]
-    asked = (bisect_left(ends, mark + 1) for mark in marks)
-    return replace(evidence, present=present), [at if at < len(ends) else None for at in asked]
+    scene = Scene.of(row)
+    return scene.evidence, list(map(scene.utterance_at, scene.asked))

@@ -70,23 +70,26 @@ def _loaded(folder: Path, revision: str) -> Any:
         from transformers import AutoConfig, AutoModel, AutoTokenizer
     except ModuleNotFoundError as error:
         raise missing_extra("hf", "A trained speaker model needs torch and transformers") from error
-    from dialstory.learned.inputs import Reader
+    from dialstory.learned.inputs import Reader, batch
     from dialstory.learned.model import SpeakerModel
-    from dialstory.learned.ranker import feature_count
+    from dialstory.learned.ranker import rank
 
     description = read_description(folder / DESCRIPTION)
     try:
         reader = Reader(AutoTokenizer.from_pretrained(folder), description["ranker"])
         encoder = AutoModel.from_config(AutoConfig.from_pretrained(folder))
-        model = SpeakerModel(encoder, feature_count(reader.passes), description["characters"])
+        model = SpeakerModel(encoder, description["widths"], description["characters"])
+        model.in_context = description["in_context"]
         load_model(model, folder / WEIGHTS)
-    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+    except (OSError, KeyError, ValueError, RuntimeError, SafetensorError) as error:
         raise LongficError(f"The model in {folder} cannot be loaded: {error}") from error
     device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
     model.to(device).eval()
 
     @torch.inference_mode()
     def speakers(row: dict[str, Any]) -> list[int]:
-        return model(**{key: value.to(device) for key, value in reader.batch([row]).items()})["speakers"][0].tolist()
+        if (story := reader.ask(row)) is None:
+            return rank(row, reader.passes)
+        return (model(**{key: value.to(device) for key, value in batch([story]).items()})["speakers"][0] - 1).tolist()
 
     return speakers

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import evaluate
 
@@ -15,15 +15,26 @@ from longfic.errors import LongficError, missing_extra
 try:
     import accelerate  # noqa: F401  (Trainer needs it, and would say so only later.)
     import torch
-    from safetensors.torch import save_model
-    from transformers import AutoModel, AutoTokenizer, PrinterCallback, Trainer, TrainerCallback, TrainingArguments
+    from safetensors.torch import save_file
+    from transformers import (
+        AutoModel,
+        AutoTokenizer,
+        PrinterCallback,
+        Trainer,
+        TrainerCallback,
+        TrainerState,
+        TrainingArguments,
+    )
 except ModuleNotFoundError as error:
     raise missing_extra("hf", "Training needs torch, transformers and accelerate") from error
 
 from dialstory.learned import ranker
-from dialstory.learned.inputs import NO_LABEL, Reader
+from dialstory.learned.batches import Batches
+from dialstory.learned.hiding import lessons
+from dialstory.learned.inputs import NO_LABEL, Reader, batch, widths
 from dialstory.learned.model import SpeakerModel
 from dialstory.learned.saved import DESCRIPTION, FORMAT, WEIGHTS, read_description
+from dialstory.learned.tables import Tables
 from longfic.files.digests import digest
 from longfic.files.writing import replacing
 from longfic.metric_paths import metric_path
@@ -35,9 +46,21 @@ ENCODERS = {
     "DialSpk-zh": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
 }
 _BEGUN = "training.json"
-_EVALUATIONS = 4
-_BATCH = 8
-_ENCODER_RATE, _HEAD_RATE = 5e-5, 1e-3
+
+
+class _Stage(NamedTuple):
+    name: str  # Its folder under checkpoints/.
+    in_context: bool
+    batch: int
+    rate: float
+    evaluations: int
+
+
+# The new layers first learn from the encoder's word vectors, at a tenth of the cost of running the encoder.
+_WORDS = _Stage("words", False, 16, 3e-3, 8)
+_ENCODER = _Stage("encoder", True, 8, 2e-4, 2)
+_ENCODER_RATE = 1e-4
+_DECAY = 0.05
 
 
 @dataclass(frozen=True)
@@ -45,18 +68,16 @@ class Recipe:
     config: str
     encoder: str
     characters: bool = True
-    epochs: int = 1
+    epochs: int = 8
+    encoder_stories: int = 480
     seed: int = 0
     bf16: bool = False
 
 
 def train(out: Path, recipe: Recipe, training: Sequence[Row], validation: Sequence[Row]) -> dict[str, Any]:
-    """Train, or go on from the last checkpoint in `out`, and save the best on `validation`. Gives its step and DAC."""
-    reader = Reader(_from_hub(AutoTokenizer, recipe.encoder), ranker.shipped(recipe.config))
-    if not reader.tokenizer.is_fast or reader.tokenizer.pad_token is None:
-        raise LongficError(f"{recipe.encoder} has no fast tokenizer that pads. Name an encoder such as a BERT.")
-    torch.manual_seed(recipe.seed)
-    model = SpeakerModel(_encoder(recipe.encoder), ranker.feature_count(reader.passes), recipe.characters)
+    """Train, or go on from the last checkpoint in `out`, and save the best on `validation`. Says which that is."""
+    reader = Reader(_tokenizer(recipe.encoder), ranker.shipped(recipe.config))
+    encoder = _encoder(recipe.encoder)
     description = {
         "format": FORMAT,
         **asdict(recipe),
@@ -65,28 +86,56 @@ def train(out: Path, recipe: Recipe, training: Sequence[Row], validation: Sequen
         "ranker": reader.passes,
     }
     _claim(out, description)
-    steps = recipe.epochs * math.ceil(len(training) / _BATCH)
+    note(f"Reading {len(training):,} training stories.")
+    taught, asked = lessons(training), [story for row in validation if (story := reader.ask(row))]
+    if not taught or not asked:
+        raise LongficError("No turn is recognised in the training stories, or in those for validation.")
+    torch.manual_seed(recipe.seed)
+    model = SpeakerModel(encoder, widths(asked[0]), recipe.characters)
+    best: dict[str, Any] = {}
+    for stage, stories in ((_WORDS, recipe.epochs * len(taught)), (_ENCODER, recipe.encoder_stories)):
+        if not stories:
+            continue
+        batches = Batches.of(reader, taught, stories, stage.batch, f"{recipe.seed} {stage.name}")
+        state = _run(out / "checkpoints" / stage.name, stage, recipe, model, batches, asked)
+        if state.best_metric > best.get("validation_dac", -1):
+            best = {"in_context": stage.in_context, "step": state.best_global_step, "validation_dac": state.best_metric}
+            weights = {name: weight.detach().cpu().clone() for name, weight in model.state_dict().items()}
+    reader.tokenizer.save_pretrained(out)
+    encoder.config.save_pretrained(out)
+    with replacing(out / WEIGHTS) as scratch:
+        save_file(weights, scratch)
+    _write(out / DESCRIPTION, description | {"widths": widths(asked[0])} | best)
+    return best
+
+
+def _run(
+    folder: Path, stage: _Stage, recipe: Recipe, model: SpeakerModel, batches: Batches, asked: Sequence[Tables]
+) -> TrainerState:
+    """One stage, which leaves the model at its best checkpoint. To Trainer, an example is a whole batch."""
+    model.in_context = stage.in_context
     trainer = Trainer(
         model,
-        _arguments(out / "checkpoints", recipe, steps),
-        data_collator=reader.batch,
-        train_dataset=list(training),
-        eval_dataset=list(validation),
+        _arguments(folder, recipe, math.ceil(len(batches) / stage.evaluations), len(batches) // 20),
+        data_collator=lambda groups: batch([story for group in groups for story in group]),
+        train_dataset=batches,
+        eval_dataset=[asked[at : at + stage.batch] for at in range(0, len(asked), stage.batch)],
         compute_metrics=partial(_accuracy, evaluate.load(metric_path("speaker_accuracy"))),
-        optimizers=(_optimizer(model), None),
-        callbacks=[_Notes()],
+        optimizers=(_optimizer(model, stage.rate), None),
+        callbacks=[_Notes("the encoder too" if stage.in_context else "the new layers")],
     )
     trainer.remove_callback(PrinterCallback)
-    if last := _last_checkpoint(out / "checkpoints"):
+    if last := _last_checkpoint(folder):
         note(f"Resuming from {last}.")
     trainer.train(resume_from_checkpoint=last and str(last))
-    best = {"step": trainer.state.best_global_step, "validation_dac": trainer.state.best_metric}
-    reader.tokenizer.save_pretrained(out)
-    model.encoder.config.save_pretrained(out)
-    with replacing(out / WEIGHTS) as scratch:
-        save_model(model, str(scratch))
-    _write(out / DESCRIPTION, description | best)
-    return best
+    return trainer.state
+
+
+def _tokenizer(name: str) -> Any:
+    tokenizer = _from_hub(AutoTokenizer, name)
+    if not tokenizer.is_fast or None in (tokenizer.cls_token, tokenizer.sep_token):
+        raise LongficError(f"{name} has no fast tokenizer with start and end tokens. Name an encoder such as a BERT.")
+    return tokenizer
 
 
 def _from_hub(kind: Any, name: str) -> Any:
@@ -97,7 +146,7 @@ def _from_hub(kind: Any, name: str) -> Any:
 
 
 def _encoder(name: str) -> Any:
-    """Dropout is off and the word vectors are fixed. Both cost a CPU much time, and an epoch or two needs neither."""
+    """Dropout is off and the word vectors are fixed. Both cost a CPU much time, and a short training needs neither."""
     encoder = _from_hub(AutoModel, name).float()
     if encoder.config.is_encoder_decoder:
         raise LongficError(f"{name} has a decoder. Name an encoder such as a BERT.")
@@ -108,21 +157,19 @@ def _encoder(name: str) -> Any:
     return encoder
 
 
-def _optimizer(model: SpeakerModel) -> torch.optim.Optimizer:
-    """The new layers learn faster than the pretrained ones."""
-    head = [weight for name, weight in model.named_parameters() if not name.startswith("encoder.")]
-    groups = [{"params": model.encoder.parameters(), "lr": _ENCODER_RATE}, {"params": head, "lr": _HEAD_RATE}]
-    return torch.optim.AdamW(groups)
+def _optimizer(model: SpeakerModel, rate: float) -> torch.optim.Optimizer:
+    new = [weight for name, weight in model.named_parameters() if not name.startswith("encoder.")]
+    groups = [{"params": model.encoder.parameters(), "lr": _ENCODER_RATE}, {"params": new, "lr": rate}]
+    return torch.optim.AdamW(groups, weight_decay=_DECAY)
 
 
-def _arguments(folder: Path, recipe: Recipe, steps: int) -> TrainingArguments:
-    every = math.ceil(steps / _EVALUATIONS)
+def _arguments(folder: Path, recipe: Recipe, every: int, warmup: int) -> TrainingArguments:
     return TrainingArguments(
         str(folder),
-        num_train_epochs=recipe.epochs,
-        per_device_train_batch_size=_BATCH,
-        per_device_eval_batch_size=_BATCH,
-        warmup_steps=steps // 20,
+        num_train_epochs=1,
+        per_device_train_batch_size=1,
+        per_device_eval_batch_size=1,
+        warmup_steps=warmup,
         eval_strategy="steps",
         eval_steps=every,
         save_steps=every,
@@ -151,8 +198,11 @@ def _accuracy(metric: Any, outputs: Any) -> dict[str, float]:
 
 
 class _Notes(TrainerCallback):
+    def __init__(self, trained: str) -> None:
+        self._trained = trained
+
     def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
-        note(f"Training for {state.max_steps:,} steps on {args.device}, with a checkpoint every {state.save_steps:,}.")
+        note(f"Training {self._trained} for {state.max_steps:,} steps on {args.device}.")
 
     def on_evaluate(self, args: Any, state: Any, control: Any, metrics: dict[str, float], **_: Any) -> None:
         note(f"Step {state.global_step:,} of {state.max_steps:,}: validation DAC {100 * metrics['eval_dac']:.1f}")

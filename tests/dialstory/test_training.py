@@ -1,4 +1,3 @@
-import json
 import shutil
 
 import pytest
@@ -9,7 +8,7 @@ from transformers import BertConfig, BertModel, BertTokenizer
 import longfic
 from dialstory.builder import DialStory
 from dialstory.learned import ranker, training
-from dialstory.learned.inputs import Reader
+from dialstory.learned.inputs import Reader, batch, widths
 from dialstory.learned.model import SpeakerModel
 from longfic.stats.dialogue import TOKEN
 
@@ -33,76 +32,91 @@ def encoder(rows, tmp_path_factory):
     return str(folder)
 
 
-def opened(encoder, characters=True):
+def opened(encoder, rows, characters=True):
+    reader = Reader(BertTokenizer.from_pretrained(encoder), PASSES)
+    stories = list(map(reader.ask, rows))
     torch.manual_seed(0)
-    model = SpeakerModel(BertModel.from_pretrained(encoder), ranker.feature_count(PASSES), characters).eval()
-    return model, Reader(BertTokenizer.from_pretrained(encoder), PASSES)
+    return SpeakerModel(BertModel.from_pretrained(encoder), widths(stories[0]), characters).eval(), stories
 
 
 def train(out, encoder, rows, **settings):
     own = [row | {"book_id": "other"} for row in rows[:4]]
-    return training.train(out, training.Recipe("DialSpk", encoder, epochs=4, **settings), own, rows)
+    return training.train(out, training.Recipe("DialSpk", encoder, epochs=8, encoder_stories=16, **settings), own, rows)
 
 
-def test_an_untrained_model_is_the_ranker_and_reads_the_whole_story(encoder, rows):
-    model, reader = opened(encoder)
-    batch = reader.batch(rows)
-    for row, speakers, spans in zip(rows, model(**batch)["speakers"].tolist(), batch["token_spans"], strict=True):
+def test_an_untrained_model_is_the_ranker(encoder, rows):
+    model, stories = opened(encoder, rows)
+    for row, speakers in zip(rows, (model(**batch(stories))["speakers"] - 1).tolist(), strict=True):
         assert speakers[: len(row["turns"])] == ranker.rank(row, PASSES)
-        assert spans.max() == len(row["story"].replace("[MASK]", ""))
 
 
-def test_padding_changes_nothing(encoder, rows):
-    model, reader = opened(encoder)
-    torch.nn.init.normal_(model.score.weight)
-    alone = sum(model(**reader.batch([row]))["loss"].item() * len(row["turns"]) for row in rows)
-    together = model(**reader.batch(rows))["loss"].item() * sum(len(row["turns"]) for row in rows)
+@pytest.mark.parametrize("in_context", [False, True])
+def test_padding_changes_nothing(encoder, rows, in_context):
+    model, stories = opened(encoder, rows)
+    model.in_context = in_context
+    for layer in (model.score, model.context):
+        torch.nn.init.normal_(layer.weight)
+    alone = sum(model(**batch([story]))["loss"].item() * len(story["labels"]) for story in stories)
+    together = model(**batch(stories))["loss"].item() * sum(len(story["labels"]) for story in stories)
     assert together == pytest.approx(alone, rel=1e-4)
 
 
 @pytest.mark.parametrize("characters", [True, False])
 def test_only_character_representations_tell_candidates_apart_without_evidence(encoder, rows, characters):
-    model, reader = opened(encoder, characters)
-    batch = reader.batch(rows[:2])
-    batch["evidence"].zero_()
-    optimizer, first = torch.optim.Adam(model.parameters(), 3e-3), model(**batch)["loss"].item()
+    model, stories = opened(encoder, rows[:2], characters)
+    inputs = batch(stories)
+    inputs["evidence"].zero_()
+    optimizer, first = torch.optim.Adam(model.parameters(), 3e-3), model(**inputs)["loss"].item()
     for _ in range(25):
         optimizer.zero_grad()
-        (loss := model(**batch)["loss"]).backward()
+        (loss := model(**inputs)["loss"]).backward()
         optimizer.step()
     assert loss.item() < first / 4 if characters else loss.item() == pytest.approx(first, rel=1e-3)
 
 
-def test_the_best_checkpoint_is_saved_and_scored(encoder, rows, tmp_path, longfic_command):
+@pytest.mark.parametrize("better", ["words", "encoder"])
+def test_the_best_checkpoint_is_saved_and_scored(encoder, rows, tmp_path, longfic_command, monkeypatch, better):
+    def favoured(metric, outputs):
+        scores.append(accuracy(metric, outputs)["dac"])
+        return {"dac": scores[-1] + (len(scores) == {"words": 1, "encoder": 3}[better])}
+
+    accuracy, scores = training._accuracy, []
+    monkeypatch.setattr(training, "_accuracy", favoured)
     best = train(tmp_path / "model", encoder, rows)
-    state = json.loads((tmp_path / "model/checkpoints/checkpoint-4/trainer_state.json").read_text())
-    assert best["validation_dac"] == max(entry.get("eval_dac", 0) for entry in state["log_history"])
+    assert (best["in_context"], best["step"]) == (better == "encoder", 1)
+    saved = load_file(tmp_path / "model/model.safetensors")
+    torch.testing.assert_close(
+        saved, load_file(tmp_path / f"model/checkpoints/{better}/checkpoint-1/model.safetensors")
+    )
+    pretrained = BertModel.from_pretrained(encoder).state_dict()
+    assert any(not saved[f"encoder.{name}"].equal(old) for name, old in pretrained.items()) == (better == "encoder")
     flags = ("run", "dialstory", "--books", "sample", "--model", tmp_path / "model", "--json", "--config")
-    assert longfic_command(*flags, "DialSpk").json()["scores"]["dac"] == best["validation_dac"]
+    assert longfic_command(*flags, "DialSpk").json()["scores"]["dac"] == pytest.approx(best["validation_dac"] - 1)
     assert "is for DialSpk" in longfic_command(*flags, "DialGen").error()
     (tmp_path / "model/model.safetensors").write_text("cut short")
     assert "cannot be loaded" in longfic_command(*flags, "DialSpk").error()
 
 
-def test_a_stopped_training_resumes_to_the_same_weights(encoder, rows, tmp_path, monkeypatch):
+def test_a_training_stopped_in_each_stage_resumes_to_the_same_weights(encoder, rows, tmp_path, monkeypatch):
     def stop(self, args, state, control, **_):
-        if state.global_step == 2:
+        if state.global_step == 1:
             raise KeyboardInterrupt
 
     train(tmp_path / "whole", encoder, rows)
-    with monkeypatch.context() as patch:
-        patch.setattr(training._Notes, "on_save", stop)
-        with pytest.raises(KeyboardInterrupt):
-            train(tmp_path / "stopped", encoder, rows)
-    (tmp_path / "stopped/checkpoints/checkpoint-3").mkdir()  # Cut short while it was written.
     steps = []
     monkeypatch.setattr(training._Notes, "on_step_end", lambda _, args, state, *a, **k: steps.append(state.global_step))
+    with monkeypatch.context() as patch:
+        patch.setattr(training._Notes, "on_save", stop)
+        for _ in range(2):
+            with pytest.raises(KeyboardInterrupt):
+                train(tmp_path / "stopped", encoder, rows)
+    (tmp_path / "stopped/checkpoints/encoder/checkpoint-2").mkdir()  # Cut short while it was written.
     best = train(tmp_path / "stopped", encoder, rows)
-    assert steps == [3, 4]
-    for name in ("checkpoints/checkpoint-4/model.safetensors", "model.safetensors"):
+    assert steps == [1, 2, 1, 2]
+    for name in ("checkpoints/encoder/checkpoint-2/model.safetensors", "model.safetensors"):
         torch.testing.assert_close(*(load_file(tmp_path / run / name) for run in ("whole", "stopped")))
     assert train(tmp_path / "stopped", encoder, rows) == best
-    assert steps == [3, 4]
+    assert steps == [1, 2, 1, 2]
     with pytest.raises(longfic.LongficError, match="differs in: characters"):
         train(tmp_path / "stopped", encoder, rows, characters=False)
 
@@ -118,7 +132,19 @@ def test_refusals(encoder, rows, tmp_path, longfic_command):
 
 
 def test_the_verb_on_real_novels(mirror, encoder, tmp_path, longfic_command):
-    flags = ("--books", "1400,2641", "--encoder", encoder, "--limit", 8, "--no-characters")
+    flags = (
+        "--books",
+        "1400,2641",
+        "--encoder",
+        encoder,
+        "--limit",
+        8,
+        "--epochs",
+        1,
+        "--encoder-stories",
+        0,
+        "--no-characters",
+    )
     assert "validation DAC" in longfic_command("dialstory", "train", tmp_path / "model", *flags).out
     scoring = ("run", "dialstory", "--config", "DialSpk", "--model", tmp_path / "model", "--books", "1400")
     assert "trained on book 1400" in longfic_command(*scoring).error()
