@@ -1,38 +1,38 @@
 """The batches that the speaker model trains on. Each is made when asked for, and is the same whenever it is."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import count, islice
+from functools import cache
 from random import Random
 
 from dialstory.learned.hiding import Lesson, harder
 from dialstory.learned.inputs import Reader
 from dialstory.learned.tables import Tables, event_count
 
+_VERSIONS = 4  # Of each story. Making one costs as much as training on it, so later passes use them again.
 _POOL = 16  # So many batches' stories are sorted by length, which saves padding.
 
 
-@dataclass(frozen=True)
 class Batches:
-    reader: Reader
-    plan: Sequence[Sequence[Lesson]]
-    seed: str
+    """So many stories in all, in passes over the lessons."""
 
-    @classmethod
-    def of(cls, reader: Reader, lessons: Sequence[Lesson], stories: int, size: int, seed: str) -> "Batches":
-        """So many stories in all, in passes over the lessons."""
-        chance, lengths = Random(seed), [event_count(lesson.scene) for lesson in lessons]
-        passes = (chance.sample(range(len(lessons)), len(lessons)) for _ in count())
-        order = list(islice((at for one in passes for at in one), stories))
-        pools = (
-            sorted(order[at : at + _POOL * size], key=lengths.__getitem__) for at in range(0, stories, _POOL * size)
-        )
-        chosen = [lessons[at] for pool in pools for at in pool]
-        return cls(reader, [chosen[at : at + size] for at in range(0, stories, size)], seed)
+    def __init__(self, reader: Reader, lessons: Sequence[Lesson], stories: int, size: int, seed: str) -> None:
+        self._reader, self._seed, self._count = reader, seed, math.ceil(stories / size)
+        stories = min(stories, _VERSIONS * len(lessons))
+        length = cache(lambda at: event_count(lessons[at].scene))
+        chance, pool = Random(seed), _POOL * size
+        order = [at for _ in range(_VERSIONS) for at in chance.sample(range(len(lessons)), len(lessons))][:stories]
+        pools = (sorted(order[start : start + pool], key=length) for start in range(0, stories, pool))
+        chosen = [lessons[at] for one in pools for at in one]
+        self._plan = [chosen[at : at + size] for at in range(0, stories, size)]
+        self._made: dict[int, list[Tables]] = {}
 
     def __len__(self) -> int:
-        return len(self.plan)
+        return self._count
 
     def __getitem__(self, number: int) -> list[Tables]:
-        chance = Random(f"{self.seed} {number}")
-        return [self.reader.read(*harder(lesson, chance)) for lesson in self.plan[number]]
+        number %= len(self._plan)
+        if number not in self._made:
+            chance = Random(f"{self._seed} {number}")
+            self._made[number] = [self._reader.read(*harder(lesson, chance)) for lesson in self._plan[number]]
+        return self._made[number]

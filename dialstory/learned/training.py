@@ -96,7 +96,7 @@ def train(out: Path, recipe: Recipe, training: Sequence[Row], validation: Sequen
     for stage, stories in ((_WORDS, recipe.epochs * len(taught)), (_ENCODER, recipe.encoder_stories)):
         if not stories:
             continue
-        batches = Batches.of(reader, taught, stories, stage.batch, f"{recipe.seed} {stage.name}")
+        batches = Batches(reader, taught, stories, stage.batch, f"{recipe.seed} {stage.name}")
         state = _run(out / "checkpoints" / stage.name, stage, recipe, model, batches, asked)
         if state.best_metric > best.get("validation_dac", -1):
             best = {"in_context": stage.in_context, "step": state.best_global_step, "validation_dac": state.best_metric}
