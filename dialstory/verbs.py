@@ -50,8 +50,8 @@ def train(
     characters: Annotated[bool, Option(help="Pool each candidate's mentions into a character representation.")] = True,
     books: flags.BooksFlag = None,
     limit: Annotated[int | None, Option(help="Train on a random sample of so many stories.")] = None,
-    epochs: Annotated[int, Option(min=1, help="Passes over the training stories, with the encoder left out.")] = 8,
-    encoder_stories: Annotated[int, Option(min=0, help="Then fine-tune the encoder too, on so many stories.")] = 480,
+    epochs: Annotated[int, Option(min=1, help="Passes over the training stories, with the encoder left out.")] = 12,
+    encoder_stories: Annotated[int, Option(min=0, help="Then fine-tune the encoder too, on so many stories.")] = 320,
     bf16: Annotated[bool, Option("--bf16", help="Compute in bfloat16, which recent GPUs and CPUs do faster.")] = False,
     seed: flags.SeedFlag = 0,
 ) -> None:

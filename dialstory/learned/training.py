@@ -68,8 +68,8 @@ class Recipe:
     config: str
     encoder: str
     characters: bool = True
-    epochs: int = 8
-    encoder_stories: int = 480
+    epochs: int = 12
+    encoder_stories: int = 320
     seed: int = 0
     bf16: bool = False
 
@@ -160,7 +160,7 @@ def _encoder(name: str) -> Any:
 def _optimizer(model: SpeakerModel, rate: float) -> torch.optim.Optimizer:
     new = [weight for name, weight in model.named_parameters() if not name.startswith("encoder.")]
     groups = [{"params": model.encoder.parameters(), "lr": _ENCODER_RATE}, {"params": new, "lr": rate}]
-    return torch.optim.AdamW(groups, weight_decay=_DECAY)
+    return torch.optim.AdamW(groups, weight_decay=_DECAY, fused=True)
 
 
 def _arguments(folder: Path, recipe: Recipe, every: int, warmup: int) -> TrainingArguments:
