@@ -9,8 +9,6 @@ Only the rows are built beforehand. `llama-server` or `vllm` must be on PATH, an
 
 import argparse
 import json
-import os
-import resource
 import socket
 import subprocess
 import sys
@@ -21,33 +19,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.request import urlopen
 
+from commands import command, line
 from gguf_files import write_gguf
-from workloads import SMOLLM2, Seconds
+from workloads import SMOLLM2
 
 import longfic
-
-LONGFIC = (sys.executable, "-m", "longfic")
-ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
-
-
-@contextmanager
-def line(title: str) -> Iterator[None]:
-    """Time the child processes that end within the block."""
-
-    def now() -> tuple[float, float]:
-        used = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return used.ru_utime + used.ru_stime, time.perf_counter()
-
-    before = now()
-    yield
-    print(f"{title}: {Seconds(*(end - start for start, end in zip(before, now(), strict=True)))}", flush=True)
-
-
-def command(*arguments: object) -> str:
-    done = subprocess.run([*LONGFIC, *map(str, arguments)], env=ONE_THREAD, capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(done.stderr)
-    return done.stdout
 
 
 @contextmanager
