@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from gandalf.descriptions import LEVELS, Description, describe, is_bare, names_in, passages, stated
+from gandalf.descriptions import LEVELS, Description, describe, is_bare, names_in, shown_passages, stated
 from gandalf.evidence import Evidence
 from longfic.books.catalog import CASTS
 from longfic.books.characters.casts import SLOT, Cast, Character, Fact, read_cast
@@ -103,7 +103,7 @@ def _shown(descriptions: Iterable[Description], evidence: Evidence) -> Iterator[
     text = evidence.text
     for description in descriptions:
         yield f"{description.subject.name}, level {description.level}: {description.text}"
-        for start, end in passages(description, evidence) if description.level <= 2 else ():
+        for start, end in shown_passages(description, evidence) if description.level <= 2 else ():
             yield f"    [{start / len(text):.0%}] {' '.join(text[start:end].split())}"
 
 

@@ -118,6 +118,16 @@ def passages(description: Description, evidence: Evidence) -> list[Span]:
     return [span for who, fact in description.support if (span := evidence.passage(who, fact))]
 
 
+def shown_passages(description: Description, evidence: Evidence) -> list[Span]:
+    """The same, stretched to the names that the question uses, as far as two passages still lie apart."""
+    plain = passages(description, evidence)
+    shown = [span for who, fact in description.support if (span := evidence.shown(who, fact))]
+    if len(shown) < 2:
+        return shown
+    options = (shown, [shown[0], plain[1]])
+    return next((each for each in options if _lie_apart(evidence, description.subject, *each)), plain)
+
+
 def _named(cast: Cast, text: str) -> str:
     return SLOT.sub(lambda slot: cast.characters[slot[1]].short, text)
 

@@ -6,7 +6,7 @@ from functools import cache
 
 from longfic.books.book import Span
 from longfic.books.characters.casts import Cast, Character, Fact, proper_words
-from longfic.books.passages.cues import find_passage
+from longfic.books.passages.cues import find_passage, stretched
 
 
 class Evidence:
@@ -15,6 +15,7 @@ class Evidence:
     def __init__(self, cast: Cast, text: str) -> None:
         self.cast, self.text = cast, text
         self.mentions = cache(lambda key: cast.mentions(cast.characters[key], text))
+        self._by_own_name = cache(self._own_name_mentions)
         self._find = cache(lambda cues, *keys: find_passage(text, cues, *map(self.mentions, keys)))
 
     def passage(self, subject: Character, fact: Fact) -> Span | None:
@@ -24,6 +25,22 @@ class Evidence:
     def whole_passage(self, subject: Character, fact: Fact) -> Span | None:
         """Where the cues meet, and the subject and the characters in the slots are all named."""
         return self._find(fact.cues, *self._to_name([subject.id, *fact.slots]))
+
+    def shown(self, subject: Character, fact: Fact) -> Span | None:
+        """The passage, stretched where it can be to the names that the question and its choices use.
+
+        A reader of the passage alone can't know that "Lady Crane" or "I" is the Ida of the choices.
+        """
+        passage = self.passage(subject, fact)
+        for key in (subject.id, *fact.slots) if passage else ():
+            passage = stretched(self.text, passage, self._by_own_name(key))
+        return passage
+
+    def _own_name_mentions(self, key: str) -> list[Span]:
+        character = self.cast.characters[key]
+        own = proper_words(f"{character.name} {character.short}")
+        own = own & set(character.first) or own
+        return [span for span in self.mentions(key) if own & proper_words(self.text[span.start : span.end])]
 
     def is_named_near(self, character: Character, span: Span, reach: int) -> bool:
         """A narrator is on every page."""

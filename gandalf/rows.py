@@ -4,7 +4,7 @@ from collections.abc import Callable
 from operator import itemgetter
 
 from gandalf.check import thin_levels
-from gandalf.descriptions import passages
+from gandalf.descriptions import shown_passages
 from gandalf.questions import description_to_name, name_to_description
 from gandalf.source import Renaming, Source, open_source
 from longfic.books.book import Span
@@ -65,7 +65,9 @@ def _question_tables(
     if thin and source.book.id not in catalog():
         note(f"Book {source.book.id} gives no questions at {'; '.join(thin.values())}. Desc2Name-Swap needs fewer.")
     descriptions = [each for each in source.descriptions if each.level not in thin]
-    shown = {each.key: [move(span)._asdict() for span in passages(each, source.evidence)] for each in descriptions}
+    shown = {
+        each.key: [move(span)._asdict() for span in shown_passages(each, source.evidence)] for each in descriptions
+    }
     tables: dict[tuple[str, str], list[Row]] = {}
     for config, ask in (("Name2Desc", name_to_description), ("Desc2Name", description_to_name)):
         rows = [

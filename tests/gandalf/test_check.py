@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from gandalf.check import check_cast
-from gandalf.descriptions import describe
+from gandalf.descriptions import describe, shown_passages
 from gandalf.evidence import Evidence
 from longfic import LongficError
 from longfic.books.book import Book
@@ -148,3 +148,17 @@ def test_a_chinese_draft_has_no_problem_with_its_names():
     assert check_cast(Evidence(cast, text)) == []
     lacking = check_cast(Evidence(cast, text.replace("子平", "老殘")))
     assert "王子平: the book does not have the name '子平'" in lacking
+
+
+@pytest.mark.parametrize(("gap", "is_stretched"), [(10, True), (100, False)])
+def test_evidence_reaches_for_the_name_that_the_choices_use(tmp_path, gap, is_stretched):
+    found = "Lady Crane lost her boat in the flood."
+    text = f"A start.\n\nIda came home.\n\n{'Nothing happens here. ' * gap}\n\n{found}\n\nAn end."
+    (path := tmp_path / "ida.toml").write_text(
+        'format = 2\nbook = "sample"\nlabel_source = "model-labelled"\n[characters.ida]\nname = "Ida Marsh"\n'
+        'aliases = ["Lady Crane"]\ngender = "female"\nfirst = ["Ida"]\nlast = ["Marsh", "Crane"]\n'
+        'level_1 = { text = "the person who loses a boat", cues = ["her boat", "flood"] }\n'
+    )
+    evidence = Evidence(read_cast(path), text)
+    ((start, end),) = shown_passages(describe(evidence)[0], evidence)
+    assert text[start:end] == (text[text.index("Ida") : text.index("\n\nAn end")] if is_stretched else found)

@@ -52,6 +52,15 @@ def find_passage(text: str, cues: Sequence[str], *named: Sequence[Span]) -> Span
     return None
 
 
+def stretched(text: str, passage: Span, mentions: Sequence[Span]) -> Span:
+    """The passage with the nearest of someone's mentions, if it has none and one is within reach."""
+    nearest = _nearest(passage, mentions)
+    if nearest is None or nearest == passage:
+        return passage
+    edge = nearest.start if nearest.start < passage.start else nearest.end
+    return _cover([passage, _widen(text, Span(edge, edge))])
+
+
 def _nearest(cluster: Span, mentions: Sequence[Span]) -> Span | None:
     """The cluster with its nearest mention, if one is within reach."""
     at = bisect_left(mentions, cluster)
