@@ -31,8 +31,9 @@ class Evidence:
 
         A reader of the passage alone can't know that "Lady Crane" or "I" is the Ida of the choices.
         """
-        passage = self.passage(subject, fact)
-        for key in (subject.id, *fact.slots) if passage else ():
+        if (passage := self.passage(subject, fact)) is None:
+            return None
+        for key in (subject.id, *fact.slots):
             passage = stretched(self.text, passage, self._by_own_name(key))
         return passage
 

@@ -14,10 +14,10 @@ import longfic
 
 # Keys are the benchmark, the config and the books, where any are chosen.
 OFFLINE = {
-    "gandalf Name2Desc sample": "2.0.0 116 sample-doreen-1 sample-marjorie-3a3 cd3979118c3d",
-    "gandalf Desc2Name sample": "2.0.0 116 sample-doreen-1 sample-marjorie-3a3 15c067c4e942",
-    "gandalf Name2Desc-Rep sample": "2.0.0 116 sample-doreen-1 sample-marjorie-3a3 59fa5694fa2b",
-    "gandalf Desc2Name-Rep sample": "2.0.0 116 sample-doreen-1 sample-marjorie-3a3 febeb8936b5d",
+    "gandalf Name2Desc sample": "2.0.0 116 sample-doreen-1 sample-marjorie-3a3 9fc23e6ce0b5",
+    "gandalf Desc2Name sample": "2.0.0 116 sample-doreen-1 sample-marjorie-3a3 c8551ade5bfe",
+    "gandalf Name2Desc-Rep sample": "2.0.0 116 sample-doreen-1 sample-marjorie-3a3 69244655e990",
+    "gandalf Desc2Name-Rep sample": "2.0.0 116 sample-doreen-1 sample-marjorie-3a3 9a8885c6cbb3",
     "gandalf books sample": "2.0.0 1 sample sample 0392bf176e39",
     "gandalf books-Rep sample": "2.0.0 1 sample sample 95fde33225b0",
     "gandalf Desc2Name-Swap sample": "2.0.0 17 sample-dallyn-1 sample-wilfred-4ac 88d84dd38e56",
@@ -36,13 +36,13 @@ OFFLINE = {
     "dh_relations classics_doesnt_match_ngram": "1.0.0 2080 classics/clergymen/1 classics/London-streets/80 0737c651374e",
 }
 REAL = {
-    "gandalf Name2Desc 43,46": "2.0.0 115 43-utterson-1 46-caroline-1 b5603226fe2d",
-    "gandalf Desc2Name 43,46": "2.0.0 115 43-utterson-1 46-caroline-1 700b258be31a",
-    "gandalf Name2Desc-Rep 43,46": "2.0.0 115 43-utterson-1 46-caroline-1 728330d27821",
-    "gandalf Desc2Name-Rep 43,46": "2.0.0 115 43-utterson-1 46-caroline-1 236629bd66aa",
+    "gandalf Name2Desc 43,46": "2.0.0 115 43-utterson-1 46-caroline-1 eb6a1d4b9aca",
+    "gandalf Desc2Name 43,46": "2.0.0 115 43-utterson-1 46-caroline-1 e43de68f48d3",
+    "gandalf Name2Desc-Rep 43,46": "2.0.0 115 43-utterson-1 46-caroline-1 ed7e738114dc",
+    "gandalf Desc2Name-Rep 43,46": "2.0.0 115 43-utterson-1 46-caroline-1 994c20ea1133",
     "gandalf books 43,46": "2.0.0 2 43 46 995d75b0eb66",
     "gandalf books-Rep 43,46": "2.0.0 2 43 46 239cc276dbc1",
-    "gandalf Desc2Name-Swap 43,46": "2.0.0 40 43-utterson-1 46-dick-2a 8c5c03c45946",
+    "gandalf Desc2Name-Swap 43,46": "2.0.0 40 43-utterson-1 46-dick-2a 617d7c5140c2",
     "gandalf books-Swap 43,46": "2.0.0 2 43 46 7c7d39a6cef1",
     "gandalf Standard 44": "2.0.0 81 128k-44-edith-1 8k-44-thor-2c 61af2d29b3e3",
     "dialstory DialGen 46,11,208": "2.0.0 6 208@33004 46@140589 16a6ba4bb282",
