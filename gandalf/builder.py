@@ -84,6 +84,12 @@ class Gandalf(Builder):
             ]
         return [self._part(book) for book in self.books or shipped_books()]
 
+    def no_rows(self, split: str) -> NoRows:
+        error = super().no_rows(split)
+        if self.filled_splits or not (self.config_name.endswith("-Swap") or self.config_name == "Standard"):
+            return error
+        return NoRows(f"{error} A swap question needs a described character who is not named in the last quarter.")
+
     def _standard_part(self, book: Chosen) -> Part:
         """A catalog book serves the lengths that it is listed for, and any other book all that it can."""
         is_shipped = cast_of(book).parent == CASTS

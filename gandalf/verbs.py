@@ -199,7 +199,10 @@ def cast(
         described, outcomes = add_descriptions(draft.cast, text.text, generator)
         draft = replace(draft, cast=described)
         note(f"The model's descriptions: {', '.join(f'{kind} {count}' for kind, count in outcomes.most_common())}.")
-        note("A program cannot tell whether those kept are true: `longfic gandalf check --show` prints them.")
+        if any(each.facts for each in described.characters.values()):
+            note("A program cannot tell whether those kept are true: `longfic gandalf check --show` prints them.")
+        else:
+            note("No description was kept, so the draft has only names. Try a stronger model.")
     file = Path(book).expanduser().resolve()
     if out and file.parent == out.resolve().parent:
         file = Path(file.name)

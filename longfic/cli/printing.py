@@ -81,8 +81,9 @@ def print_results(results: Sequence["Result"], *, as_json: bool) -> None:
 
 def note_counts(results: Sequence["Result"]) -> None:
     """Say what each run's counts and usage hold, where that is not nothing."""
+    varied = [key for key in ("split", "context") if len({result.setup[key] for result in results}) > 1]
     for result in results:
-        name, usage = f"{result.setup['config']}, {result.setup['model']}", result.usage
+        name, usage = ", ".join(result.setup[key] for key in ("config", "model", *varied)), result.usage
         for kind, count in result.counts.items():
             if count:
                 note(f"{name}: {count:,} {_COUNTS[kind]}.")
@@ -124,7 +125,7 @@ def print_dry_runs(dry_runs: Sequence["DryRun"], *, as_json: bool) -> None:
     columns = [key for key in costs[0] if key != "benchmark"]
     closed = [cost | {"context": _without_context(cost)} if cost["context"] == "none" else cost for cost in costs]
     rows = [[cost[key] for key in columns] for cost in closed]
-    print_table("Still to spend", [key.replace("_", " ") for key in columns], rows, text_columns=3)
+    print_table("Still to spend", [key.replace("_", " ") for key in columns], rows, text_columns=columns.index("rows"))
     every, distinct, cached = (sum(each[f"{key}_tokens"] for each in costs) for key in ("input", "distinct", "cached"))
     print(f"Without a prompt cache: {every:,} input tokens.")
     print(f"With one, at best: {distinct:,} distinct tokens read afresh, and {cached:,} from the cache.")

@@ -12,7 +12,7 @@ from longfic.reports.mistakes import Mistakes
 from longfic.reports.tables import Table
 from longfic.runs.asking import label, numbered, told_apart
 from longfic.runs.lengths import HEADLINE_LENGTHS, StandardResult, tokens_of
-from longfic.runs.results import Result
+from longfic.runs.results import Result, way_in
 from longfic.runs.standard import BENCHMARK, CONFIG
 
 Lines = Mapping[str, StandardResult]  # By label.
@@ -45,7 +45,7 @@ def lines_of(runs: Sequence[Result]) -> Lines:
 
 def _shared_setup(run: Result) -> dict[str, str]:
     setup = {key: value for key, value in run.setup.items() if key not in ("split", "rows")}
-    setup["prompt"] = setup["prompt"].partition("-")[0]
+    setup["prompt"] = way_in(setup)
     if setup["prompt"] == "unknown":  # The revision of a user's own predictions is their digest.
         del setup["revision"]
     if run.selection.get("books"):

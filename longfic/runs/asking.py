@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from longfic.runs.results import Result
+from longfic.runs.results import Result, way_in
 
-# By the first word of a signature's `prompt`.
 _WAYS = {
     "likelihood": "by likelihood",
     "normalized": "by likelihood per character",
     "letter": "by letter",
+    "first-token": "by first token",
     "generation": "in writing",
     "none": "baseline",
     "unknown": "own predictions",
@@ -26,7 +26,7 @@ def context_of(result: Result) -> str:
 
 def way_of(result: Result) -> str:
     """The way of answering."""
-    way = result.setup["prompt"].partition("-")[0]
+    way = way_in(result.setup)
     return _WAYS.get(way, way)
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import Any
 
-from longfic.runs.results import Result, signature_text
+from longfic.runs.results import Result, signature_text, way_in
 from longfic.stats.intervals import proportion_interval
 
 # The longest length is left out, so that a model with a window of 128k has a headline.
@@ -53,7 +53,7 @@ class StandardResult:
         first, *others = (result.setup for result in self.results.values())
         shared = {key: value for key, value in first.items() if key not in ("split", "rows", "prompt")}
         rows = ",".join(f"{setup['split']}={setup['rows']}" for setup in (first, *others))
-        return signature_text({**shared, "rows": rows, "prompt": first["prompt"].partition("-")[0]})
+        return signature_text({**shared, "rows": rows, "prompt": way_in(first)})
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""

@@ -170,5 +170,10 @@ def reopen(result: Result) -> Questions:
     return questions
 
 
+def way_in(setup: Mapping[str, str]) -> str:
+    """The way of answering: a signature's `prompt` without the digest of the wording."""
+    return setup["prompt"].rsplit("-", 1)[0]
+
+
 def signature_text(setup: Mapping[str, str]) -> str:
     return "|".join(f"{key}:{value}" for key, value in setup.items())

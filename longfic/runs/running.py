@@ -32,7 +32,7 @@ class DryRun(Cost):
     done: int
 
     def to_dict(self) -> dict[str, Any]:
-        names = {key: self.setup[key] for key in ("benchmark", "config", "model", "context")}
+        names = {key: self.setup[key] for key in ("benchmark", "config", "split", "model", "context")}
         return {**names, "rows": self.rows, "done": self.done, **vars(self + Cost())}
 
 

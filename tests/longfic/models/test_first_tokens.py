@@ -51,6 +51,15 @@ def test_a_server_that_cannot_do_it_stops_the_run(reply, message):
         run(base_url=server.url)
 
 
+def test_the_standard_evaluation_names_the_way_and_a_dry_run_the_length(longfic_command):
+    with chat_server(lambda body: top({" A": -1.0})) as server:
+        flags = ["standard", "--model", "openai:base", "--base-url", server.url, "--books", "sample"]
+        flags += ["--answer-by", "first-token"]
+        assert "\nStandard  8k " in longfic_command(*flags, "--dry-run").out
+        out = longfic_command(*flags).out
+    assert "by first token" in out and out.endswith("prompt:first-token\n")
+
+
 def test_a_cut_prompt_is_noticed():
     with chat_server(lambda body: top({" A": -1.0}, 1024)) as server, pytest.raises(ContextTooLong, match="has cut"):
         run(base_url=server.url, context="full")
