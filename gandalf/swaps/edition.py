@@ -30,6 +30,7 @@ class SwapBook:
             (each, list(map(self.swappable.move, passages(each, source.evidence)))) for each in source.descriptions
         )
         self.descriptions = [(each, spans) for each, spans in found if each.is_asked and self._shows(each, spans)]
+        self._extents = [(min(spans).start, max(each.end for each in spans)) for _, spans in self.descriptions]
 
     def _shows(self, description: Description, spans: Sequence[Span]) -> bool:
         """Whether each passage has its subject under the name that swaps, and so too anyone that its fact names."""
@@ -41,9 +42,9 @@ class SwapBook:
 
     def askable(self, span: Span) -> Iterator[tuple[Description, list[Span]]]:
         """The descriptions whose passages lie in the stretch, and whose subjects are gone before its last quarter."""
-        for description, spans in self.descriptions:
-            inside = all(span.start <= start and end <= span.end for start, end in spans)
-            if inside and is_gone(self.swappable, self.cast, description.subject.id, span):
+        first, last = span
+        for (description, spans), (start, end) in zip(self.descriptions, self._extents, strict=True):
+            if first <= start and end <= last and is_gone(self.swappable, self.cast, description.subject.id, span):
                 yield description, spans
 
 

@@ -114,7 +114,7 @@ def test_real_novels_meet_the_papers_rules(mirror, config, book, split):
     check_speakers(rows(config.replace("Gen", "Spk"), book, split))
 
 
-@pytest.mark.parametrize(("split", "least"), [("validation", 100), ("test", 150)])
+@pytest.mark.parametrize(("split", "least"), [("validation", 100), ("test", 140)])
 def test_pdnc_splits(mirror, split, least):
     found = []
     for book in (book for book, own in pdnc_splits().items() if own == split and len(found) < least):

@@ -6,14 +6,15 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 
 from longfic.books.book import Span
-from longfic.books.passages.phrases import LETTER, most_occurrences, occurrences
+from longfic.books.passages.phrases import most_occurrences, occurrences, stands_alone
 
 # Cues lie within this many characters of each other, and a name within as many of them.
 REACH = 1500
 MAX_CUE_WORDS = 3
 _MARGIN = 400
-WORD_START = f"(?<!{LETTER})"
-WORD_END = f"(?!{LETTER})"
+# Not `\b`, which takes the underscore of _italics_ for a letter.
+WORD_START = r"(?<![^\W_])"
+WORD_END = r"(?![^\W_])"
 
 
 def phrase_pattern(phrase: str) -> str:
@@ -23,7 +24,8 @@ def phrase_pattern(phrase: str) -> str:
 
 def contains(text: str, phrase: str) -> bool:
     """Whether the text has the phrase as whole words, in any letter case."""
-    return bool(re.search(WORD_START + phrase_pattern(phrase) + WORD_END, text, re.IGNORECASE))
+    found = re.finditer(f"(?=({phrase_pattern(phrase)}))", text, re.IGNORECASE)
+    return any(stands_alone(text, *match.span(1)) for match in found)
 
 
 def meetings(text: str, cues: Sequence[str]) -> list[Span]:

@@ -9,8 +9,8 @@ import numpy as np
 from longfic.books.book import Span
 
 # What makes a word go on. Not `\w`, which has the underscore of _italics_, and Chinese, which parts no words.
-LETTER = r"[^\W_\u3400-\u9fff\U00020000-\U000323af]"
-_LETTER = re.compile(LETTER)
+# Its ranges take milliseconds to compile, so it is kept out of the patterns that are made for each name.
+_LETTER = re.compile(r"[^\W_\u3400-\u9fff\U00020000-\U000323af]")
 _KEY = 8  # The characters by which places are sorted, a byte each.
 _SPACES = [code for code in range(0x3001) if chr(code).isspace()]
 
@@ -24,6 +24,11 @@ def occurrences(
     """
     index = _index(text)
     return sorted({span for phrase in phrases for span in index.find(phrase, match_case, within)})
+
+
+def stands_alone(text: str, start: int, end: int) -> bool:
+    """Whether the span is whole words."""
+    return not _LETTER.search(text[start - 1 : start] + text[end : end + 1])
 
 
 def most_occurrences(text: str, phrase: str) -> int:
@@ -62,7 +67,7 @@ class _Index:
         text, phrase = (self._cased, _spaced(phrase)) if match_case else (self._folded, _folded(_spaced(phrase)))
         for start in starts.tolist():
             end = start + len(phrase)
-            if text.startswith(phrase, start) and not _LETTER.search(text[start - 1 : start] + text[end : end + 1]):
+            if text.startswith(phrase, start) and stands_alone(text, start, end):
                 yield Span(self._offsets.item(start), self._offsets.item(end - 1) + 1)
 
 

@@ -64,7 +64,9 @@ class Resolver:
         self._age_uses = Counter((run.age, run.terms) for run in runs)
         self._families = {run.terms[0] for run in runs if self._shows_relatives(run)}
 
-        meant = [self._meant(run) for run in runs]
+        alike = {run[2:]: run for run in runs}  # Who is meant does not depend on where a name stands.
+        known = {form: self._meant(run) for form, run in alike.items()}
+        meant = [known[run[2:]] for run in runs]
         self._form_uses = Counter(run.terms for run, key in zip(runs, meant, strict=True) if key)
         self.characters = self._swappable(runs, meant)
         self.mentions = self._mentions(text, runs, meant)

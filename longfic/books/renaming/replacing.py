@@ -25,8 +25,8 @@ class Replaced:
     """An edited text."""
 
     text: str = field(repr=False)
-    _old: list[Span] = field(repr=False)
-    _new: list[Span] = field(repr=False)
+    _old: list[tuple[int, int]] = field(repr=False)
+    _new: list[tuple[int, int]] = field(repr=False)
 
     def move(self, span: Span) -> Span:
         """Where a span of the old text lies now.
@@ -38,21 +38,20 @@ class Replaced:
 
     def span_of_edit(self, index: int) -> Span:
         """Where an edit's text lies. The index is its place among the edits."""
-        return self._new[index + 1]
+        return Span(*self._new[index + 1])
 
     def _start(self, offset: int) -> int:
         at = bisect_right(self._old, (offset, offset)) - 1
         if at < 0:
             return offset
-        old, new = self._old[at], self._new[at]
-        return new.start if offset < old.end else offset + new.end - old.end
+        (_, old_end), (start, end) = self._old[at], self._new[at]
+        return start if offset < old_end else offset + end - old_end
 
     def _end(self, offset: int) -> int:
         at = bisect_left(self._old, (offset, offset)) - 1
         if at < 0:
             return offset
-        old, new = self._old[at], self._new[at]
-        return new.end + max(offset - old.end, 0)
+        return self._new[at][1] + max(offset - self._old[at][1], 0)
 
 
 def apply_edits(text: str, edits: Iterable[Edit], within: Span | None = None) -> Replaced:
@@ -60,12 +59,12 @@ def apply_edits(text: str, edits: Iterable[Edit], within: Span | None = None) ->
     done, stop = within or (0, len(text))
     pieces: list[str] = []
     # Whatever comes before the stretch counts as cut.
-    old, new = [Span(0, done)], [Span(0, 0)]
+    old, new = [(0, done)], [(0, 0)]
     shift = -done
     for start, end, replacement in edits:
         pieces += (text[done:start], replacement)
-        old.append(Span(start, end))
-        new.append(Span(start + shift, start + shift + len(replacement)))
+        old.append((start, end))
+        new.append((start + shift, start + shift + len(replacement)))
         done, shift = end, shift + len(replacement) - (end - start)
     return Replaced("".join([*pieces, text[done:stop]]), old, new)
 
