@@ -12,7 +12,7 @@ from longfic.progress import note
 
 
 def main() -> None:
-    # Imports and rows make millions of objects that last. At Python's default, a quarter of a start collects them.
+    # Imports and rows make millions of objects that last. At Python's default, the collector visits them often.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     from longfic.cli.app import build_app
