@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
+from pydantic_core import to_json
+
 from longfic.books.selection import Chosen
 from longfic.data.recipe import code_digest
 from longfic.files.cache import cache_dir
@@ -59,20 +61,23 @@ class Part:
         """Those that a built part has, without reading their rows."""
         try:
             with ZipFile(self._path) as archive:
-                return [name.removeprefix(f"{config}/") for name in archive.namelist() if name.startswith(f"{config}/")]
+                return _splits_in(archive, config)
         except (OSError, BadZipFile):  # Missing or damaged, so no run has taken its rows.
             return []
 
     def _read(self, config: str, split: str | None) -> list[Row]:
         with ZipFile(self._path) as archive:
-            names = [name for name in archive.namelist() if name.startswith(f"{config}/")]
-            wanted = [name for name in names if split is None or name == f"{config}/{split}"]
-            return [row for name in wanted for row in json.loads(archive.read(name))]
+            wanted = [each for each in _splits_in(archive, config) if split in (None, each)]
+            return [row for each in wanted for row in json.loads(archive.read(f"{config}/{each}"))]
 
     def _store(self, tables: Tables) -> None:
         with replacing(self._path, "LONGFIC_CACHE moves the cache.") as scratch, ZipFile(scratch, "w") as archive:
             for (config, split), rows in tables.items():
-                archive.writestr(f"{config}/{split}", json.dumps(rows, ensure_ascii=False))
+                archive.writestr(f"{config}/{split}", to_json(rows))
+
+
+def _splits_in(archive: ZipFile, config: str) -> list[str]:
+    return [name.removeprefix(f"{config}/") for name in archive.namelist() if name.startswith(f"{config}/")]
 
 
 def prepare(parts: Sequence[Part], description: str) -> None:

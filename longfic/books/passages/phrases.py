@@ -12,7 +12,7 @@ from longfic.books.book import Span
 # Its ranges take milliseconds to compile, so it is kept out of the patterns that are made for each name.
 _LETTER = re.compile(r"[^\W_\u3400-\u9fff\U00020000-\U000323af]")
 _KEY = 8  # The characters by which places are sorted, a byte each.
-_SPACES = [code for code in range(0x3001) if chr(code).isspace()]
+_IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])  # The last stands for all higher codes.
 
 
 def occurrences(
@@ -41,7 +41,7 @@ class _Index:
 
     def __init__(self, text: str) -> None:
         codes = _codes(_evened(text))
-        is_space = np.isin(codes, _SPACES, kind="table")
+        is_space = _IS_SPACE.take(codes, mode="clip")
         is_kept = ~(is_space & np.append(False, is_space[:-1]))
         self._offsets = np.flatnonzero(is_kept).astype(np.uint32)
         self._cased = np.where(is_space, np.uint32(32), codes)[is_kept].tobytes().decode("utf-32-le", "surrogatepass")

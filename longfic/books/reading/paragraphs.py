@@ -70,7 +70,9 @@ def unwrap(block: str, *, unspaced: bool = False) -> str:
         # A full-width space parts verses or the items of a list. Any other between such characters is a slip.
         joined = " ".join(line.strip() for line in block.strip().split("\n"))
         return _STRAY_SPACES.sub("", _SPACES.sub(lambda run: "\u3000" if "\u3000" in run[0] else " ", joined))
-    return " ".join(_BROKEN_COMPOUND.sub("-", block).split())
+    line = _BROKEN_COMPOUND.sub("-", block).replace("\n", " ").strip()
+    # Most paragraphs are right by now, and need not be cut into words. No other white space is printable.
+    return line if "  " not in line and line.isprintable() else " ".join(line.split())
 
 
 def split_at_indents(block: str) -> list[str]:

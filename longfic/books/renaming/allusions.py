@@ -31,7 +31,7 @@ class Allusions:
         self._roster = roster
         self._phrases: dict[str, re.Pattern[str] | None] = {}
         uses = Counter(hit.term for hit in hits)
-        as_ruler = Counter(hit.term for hit in hits if hit.kind == "name" and _is_ruler(text, hit))
+        as_ruler = Counter(hit.term for hit in hits if self._may_allude(hit) and _is_ruler(text, hit))
         self._rulers = {
             term for term, count in as_ruler.items() if count >= max(_RULER_USES, _RULER_SHARE * uses[term])
         }
@@ -43,7 +43,7 @@ class Allusions:
     def covers(self, text: str, hit: Hit) -> bool:
         if self._is_in_phrase(text, hit):
             return True
-        if hit.kind != "name" or (hit.term in self._roster.surnames and hit.term not in common_given_names()):
+        if not self._may_allude(hit):
             return False
         following = recased(word_after(text, hit.end)[0])
         if following in self._roster.bearers:  # "King John Marsh" is a jest.
@@ -56,6 +56,10 @@ class Allusions:
             or _VERSE.match(text, hit.end)
             or (title in ("of", "to") and _SCRIPTURE.search(text, max(hit.start - 30, 0), hit.start))
         )
+
+    def _may_allude(self, hit: Hit) -> bool:
+        """Saints and rulers go by given names."""
+        return hit.kind == "name" and (hit.term not in self._roster.surnames or hit.term in common_given_names())
 
     def _is_in_phrase(self, text: str, hit: Hit) -> bool:
         if hit.term not in self._phrases:

@@ -4,7 +4,7 @@ Words that stand together are read as one name. Where a rule cannot be sure, the
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -57,10 +57,10 @@ class Resolver:
             bearers = self._bearers(run) if run.title and len(run.terms) > 1 else []
             if len(bearers) == 1 and _agrees(run.title, bearers[0]):
                 self._titles[bearers[0].id].add(run.title)
-        self._title_uses: dict[tuple[str, ...], Counter[str]] = {}
+        self._title_uses: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
         for run in runs:
             if run.title not in _KIN and TITLE_GENDERS.get(run.title) != "female" and not run.is_another:
-                self._title_uses.setdefault(run.terms, Counter())[run.title] += 1
+                self._title_uses[run.terms][run.title] += 1
         self._age_uses = Counter((run.age, run.terms) for run in runs)
         self._families = {run.terms[0] for run in runs if self._shows_relatives(run)}
 
@@ -162,7 +162,7 @@ class Resolver:
         own = titles - {"Mr", "Mrs", "Miss"} | {""}
         if run.title:
             return key if run.title in own else None
-        uses = self._title_uses.get(run.terms, Counter())
+        uses = self._title_uses[run.terms]
         other_men = sum(count for title, count in uses.items() if title not in own)
         return key if other_men * _HABIT <= uses[""] else None
 

@@ -33,6 +33,7 @@ _ABBREVIATED = listed("titles", "abbreviated")
 _LAST_WORD = re.compile(r"([^\W\d_]+(?:['’.][^\W\d_]+)*)(\.?)_*$")
 _NEXT_WORD = re.compile(r"_? _?([^\W\d_]+)")
 _LONGEST_WORD = 30
+_LETTERS_ALONE = bytes(code if code > 127 or chr(code).isalpha() else ord(" ") for code in range(256))
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,9 @@ class Vocabulary:
 
 @lru_cache(maxsize=2)
 def vocabulary(text: str) -> Vocabulary:
-    found = " ".join(set(re.findall(r"[^\W\d_]+", " ".join(set(text.split())))))
+    # Repeats are dropped before the pattern sees them, and as bytes, which split and hash faster.
+    distinct = set(text.encode("utf-8", "replace").translate(_LETTERS_ALONE).split())
+    found = " ".join(set(re.findall(r"[^\W\d_]+", b" ".join(distinct).decode())))
     return Vocabulary(frozenset(plain(found).lower().split()), frozenset(filter(str.islower, found.split())))
 
 
