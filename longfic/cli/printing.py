@@ -53,13 +53,19 @@ def print_table(
     for place, column in enumerate(columns):
         table.add_column(Text(column), justify="left" if place < text_columns else "right", overflow="fold")
     for row in rows:
-        table.add_row(*(Text(f"{cell:,}" if type(cell) is int else str(cell)) for cell in row))
+        table.add_row(*(Text(_shown(cell)) for cell in row))
     console = Console(width=None if sys.stdout.isatty() else 200, highlight=False)
     console.print(Text(title, style="bold"))
     if about:
         console.print(Text(about))
     console.print(table)
     console.print()
+
+
+def _shown(cell: object) -> str:
+    if isinstance(cell, bool):
+        return "yes" if cell else "no"
+    return f"{cell:,}" if type(cell) is int else str(cell)
 
 
 def percent(value: float | None) -> str:

@@ -70,6 +70,8 @@ def test_list(longfic_command):
     assert "Desc2Name-Rep" in longfic_command("list").out
     books = {book["id"]: book for book in longfic_command("list", "books", "--json").json()["books"]}
     assert books["1342"]["cast"] and not books["23950"]["cast"]
+    printed = longfic_command("list", "books").out.splitlines()
+    assert {word for line in printed[3:] for word in line.split()[-2:]} == {"yes", "no"}
     assert "gandalf_name2desc_letter" in longfic_command("list", "tasks").out
 
 
