@@ -79,8 +79,8 @@ def _print_standard(found: "StandardResult") -> None:
     else:
         interval = f"{percent(scores['ci_low'])}-{percent(scores['ci_high'])}"
         print(f"Headline, the mean over 8k to 128k: {percent(scores['accuracy'])} ({interval})")
-    if effective := scores["effective_length"]:
-        print(f"Effective length: {effective // 1000}k")
+    if effective := found.effective_length_text:
+        print(f"Effective length: {effective}")
     else:
         print("Effective length: none, since it needs a score at 8k that is clearly above chance")
     print(found.signature)

@@ -19,7 +19,8 @@ Lines = Mapping[str, StandardResult]  # By label.
 _POOLED = "8k to 128k"
 _HEADLINE_REMARK = (
     "The headline is the mean over 8k to 128k, and needs all five. The effective length is the longest that keeps 85% "
-    "of the 8k score, if that is clearly above chance. A dash is a length not run, or a figure not given."
+    "of the 8k score, if that is clearly above chance. It is “at least” where the next length was not run. A dash is a "
+    "length not run, or a figure not given."
 )
 
 
@@ -78,7 +79,7 @@ def headline_table(lines: Lines) -> Table:
             "ci_low": line.scores["ci_low"],
             "ci_high": line.scores["ci_high"],
             **{length: line.scores.get(f"accuracy_{length}") for length in lengths},
-            "effective length": f"{tokens // 1000}k" if (tokens := line.scores["effective_length"]) else None,
+            "effective length": line.effective_length_text,
         }
         for name, line in lines.items()
     ]

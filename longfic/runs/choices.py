@@ -39,7 +39,7 @@ class ChoiceTask(Task):
 
     def score(self, rows: Sequence[Row], predictions: Sequence[Any]) -> dict[str, Any]:
         levels = [row["level"] for row in rows] if "level" in rows[0] else None
-        return level_accuracy(predictions, list(map(self.label, rows)), levels, list(map(self.bootstrap_unit, rows)))
+        return level_accuracy(predictions, list(map(self.label, rows)), levels, self.bootstrap_units(rows))
 
     @property
     def headline(self) -> Mapping[str, str]:

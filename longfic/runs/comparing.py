@@ -97,7 +97,7 @@ def gaps(a: Result, b: Result | float) -> list[Gap]:
     for level in sorted({level for level in levels if level is not None}):
         subsets[f"level {level}"] = [index for index, own in enumerate(levels) if own == level]
     others = b.row_scores if isinstance(b, Result) else [b] * len(levels)
-    columns = (a.row_scores, others, [a.task.bootstrap_unit(row) for row in a.rows])
+    columns = (a.row_scores, others, a.task.bootstrap_units(a.rows))
     return [
         Gap(name, paired_difference(*([column[index] for index in indices] for column in columns)))
         for name, indices in subsets.items()

@@ -32,11 +32,9 @@ def plan_lengths(
     system = None
     for length in (each for each in splits if each in named or not named):
         try:
-            window = (
-                system.model.window if isinstance(system, LanguageSystem) and system.context.kind == "full" else None
-            )
-            if window and window < _LEAST_FILLED * tokens_of(length):
-                raise ContextTooLong(f"The model reads {window:,} tokens.")
+            window = _window(system)
+            if system and system.context.kind == "full" and window and window < _LEAST_FILLED * tokens_of(length):
+                raise ContextTooLong(f"The model reads {window:,} tokens, too few for a text of {length}.")
             questions = open_questions(benchmark, CONFIG, length, books, {"seed": settings.seed}, limit)
             system = system or open_system(model, questions, settings)
             system.check(questions.items, questions.texts)
@@ -45,10 +43,24 @@ def plan_lengths(
             errors[length] = error
     if not work:
         raise next(iter(errors.values()))
-    reasons = {length: str(error).partition(" Nothing is cut")[0] for length, error in errors.items()}
-    for reason in dict.fromkeys(reasons.values()):
-        note(f"Not run: {', '.join(length for length in reasons if reasons[length] == reason)}. {reason}")
-    return work, reasons
+    if errors:
+        note(_why_not_run(errors, _window(system)))
+    return work, {length: str(error).partition(" Nothing is cut")[0] for length, error in errors.items()}
+
+
+def _window(system: System | None) -> int | None:
+    return system.model.window if isinstance(system, LanguageSystem) else None
+
+
+def _why_not_run(errors: Mapping[str, Exception], window: int | None) -> str:
+    """One line for all lengths that are left out, by cause."""
+    too_long = [length for length, error in errors.items() if isinstance(error, ContextTooLong)]
+    empty = [length for length in errors if length not in too_long]
+    causes = [f"{', '.join(empty)}, where these books have no questions"] if empty else []
+    if too_long:
+        reads = f"only {window:,} tokens" if window else "too few tokens"
+        causes.append(f"{', '.join(too_long)}, since the model reads {reads}")
+    return f"Not run: {'; '.join(causes)}."
 
 
 def run_lengths(

@@ -141,6 +141,11 @@ class Scoring(ABC):
         """What intervals and paired tests resample."""
         return row["book_id"]
 
+    def bootstrap_units(self, rows: Sequence[Row]) -> list[str]:
+        """Each row's unit. One book cannot be resampled, so its contexts are, if its rows have their own."""
+        units = list(map(self.bootstrap_unit, rows))
+        return units if len(set(units)) > 1 else [row.get("context_id", units[0]) for row in rows]
+
     def explain(self, row: Row, prediction: Any) -> tuple[str, str, str]:
         """For a report: what was asked, what was answered and what is right."""
         return str(row.get("question", row["id"])), str(prediction), str(row.get("answer", row.get("answers", "")))

@@ -129,7 +129,7 @@ def test_the_lengths_of_standard_make_one_section_with_a_line_a_model(perfect, t
     assert [(row["run"], row["headline"], row["256k"], row["effective length"]) for row in scores] == [
         (names[0], "0.5", "0.1", "16k"),
         (names[1], "0.1", "", ""),
-        (names[2], "", "", "8k"),
+        (names[2], "", "", "at least 8k"),
     ]
     [gap] = table(tmp_path, "differences-over")
     assert (gap["first"], gap["n"], gap["difference"], gap["asked alike"]) == (names[0], "200", "0.4", "no")

@@ -7,6 +7,7 @@ import pytest
 import longfic
 from gandalf.swaps.standard import listed_lengths
 from longfic.runs import planning
+from longfic.runs.comparing import gaps
 from tests.chat_server import chat_server, error, prompt
 
 
@@ -44,8 +45,68 @@ def test_the_headline_and_the_effective_length(perfect, shares, headline, effect
     assert headline is None or scores["ci_low"] < headline < scores["ci_high"]
 
 
+@pytest.mark.parametrize(
+    ("shares", "text"),
+    [
+        ({"8k": 0.8}, "at least 8k"),
+        ({"8k": 0.8, "16k": 0.8}, "at least 16k"),
+        ({"8k": 0.8, "16k": 0.2}, "8k"),
+        ({"8k": 0.8, "128k": 0.2}, "at least 8k"),
+        ({"8k": 0.0}, None),
+    ],
+)
+def test_the_effective_length_is_a_lower_bound_until_the_next_length_fails(perfect, shares, text):
+    found = longfic.StandardResult({length: scoring(perfect, share) for length, share in shares.items()}, {})
+    assert found.effective_length_text == text
+    assert found.scores["effective_length_is_lower_bound"] is ("at least" in str(text))
+
+
+def in_contexts(result, contexts):
+    """A result on one book. Each string is a context, with a 1 for each question that is right."""
+    row = result.rows[0]
+    records = [
+        {"row": row | {"context_id": f"c{number}"}, "prediction": row["label"] if mark == "1" else -1}
+        for number, marks in enumerate(contexts)
+        for mark in marks
+    ]
+    return replace(result, records=records)
+
+
+@pytest.mark.parametrize(
+    ("contexts", "effective"),
+    [
+        (["0", "10101", "0100", "00000"], None),
+        (["1"], None),
+        (["111100000"], None),
+        (["11000"] * 4, None),  # Contexts that agree by luck have a narrow interval.
+        (["1111", "1101", "1111", "1111"], 8000),
+        (["11000"] * 40, 8000),
+    ],
+)
+def test_an_effective_length_needs_more_than_a_few_lucky_contexts(perfect, contexts, effective):
+    assert longfic.StandardResult({"8k": in_contexts(perfect, contexts)}, {}).scores["effective_length"] == effective
+
+
+def test_intervals_on_one_book_resample_its_contexts(perfect):
+    lucky, never = (in_contexts(perfect, [marks * 5, "00000", "00000"]) for marks in "10")
+    assert lucky.scores["ci_groups"] == 3 and lucky.score.low < 0.1
+    assert not gaps(lucky, never)[0].difference.significant
+
+
+@pytest.mark.parametrize("context", ["full", "head:99%"])
+def test_one_line_names_all_lengths_beyond_the_window(mirror, capsys, context):
+    book = next(key for key, lengths in listed_lengths().items() if {"8k", "16k", "32k"} <= set(lengths))
+    with chat_server(lambda body: "A") as server:
+        keywords = {"lengths": "8k,16k,32k", "books": book, "limit": 1, "window": 11_000, "context": context}
+        found = longfic.standard(model="openai:any", base_url=server.url, **keywords)
+    said = [line for line in capsys.readouterr().err.splitlines() if "Not run" in line]
+    assert said == ["Not run: 16k, 32k, since the model reads only 10,900 tokens."]
+    assert len(set(found.not_run.values())) == 2
+
+
 def test_the_command_prints_each_length_and_says_what_was_not_run(longfic_command):
-    out = longfic_command("standard", "--model", "perfect-memory", "--books", "sample").out
+    _, out, err = longfic_command("standard", "--model", "perfect-memory", "--books", "sample")
+    assert err.count("Not run") == 1 and "16k, 32k, 64k, 128k, 256k, where these books have no questions" in err
     assert out.count("not run") == 5 and "100.0" in out and "Chance: 10.0" in out and "Headline: none" in out
     found = longfic_command("standard", "--model", "random", "--books", "sample", "--lengths", "8K", "--json").json()
     assert found["scores"]["accuracy"] is None and found["not_run"] == {}
