@@ -15,6 +15,7 @@ from longfic.models.local.model import token_counter
 from longfic.models.specs import ModelSettings
 from longfic.models.tokens import EstimatedTokens
 from longfic.options import Option, typed_like
+from longfic.progress import without_repeats
 from longfic.registry import benchmarks, find_benchmark, pick
 from longfic.reports.contents import gather
 from longfic.reports.report import Report
@@ -53,6 +54,7 @@ def run(benchmark: str, config: str | None = None, *, model: Any, dry_run: bool 
     return run_all(benchmark, config, model=model, dry_run=dry_run, **keywords)[0]
 
 
+@without_repeats()
 def run_all(
     benchmark: str | None = None,
     config: str | Sequence[str] | None = None,
@@ -109,6 +111,7 @@ def run_all(
         return running.run_systems(work, folder)
 
 
+@without_repeats()
 def standard(
     *,
     model: Any,
@@ -169,6 +172,7 @@ def score(predictions: Source | Mapping[str, Any], *arguments: str, **keywords: 
     return first
 
 
+@without_repeats()
 def score_all(
     sources: Source | Iterable[Source | Mapping[str, Any]],
     benchmark: str | None = None,
@@ -206,11 +210,13 @@ def score_all(
     return results if out is None else [store(result, Path(out).expanduser()) for result in results]
 
 
+@without_repeats()
 def compare(*sources: Source | Iterable[Source]) -> Comparison:
     """Paired differences between results, stored runs, folders of runs and predictions files, on the same questions."""
     return compare_results(gather_results(sources))
 
 
+@without_repeats()
 def report(
     *sources: Source | Iterable[Source],
     out: Location | None = None,
@@ -234,6 +240,7 @@ class Export:
     rows: dict[str, dict[str, int]]  # Their number, by config and split.
 
 
+@without_repeats()
 def build(
     benchmark: str,
     config: str | Sequence[str] | None = None,
@@ -256,6 +263,7 @@ def build(
     return Export(folder, {each.name: {split.name: split.rows for split in each.splits} for each in written})
 
 
+@without_repeats()
 def load(
     benchmark: str,
     config: str | None = None,

@@ -9,12 +9,13 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import partial
 from multiprocessing.connection import Connection, Pipe
 from pickle import PicklingError
 from typing import Any, TypeVar
 
 from longfic.errors import LongficError, missing_extra
-from longfic.progress import note
+from longfic.progress import note, note_once, passing_notes
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -89,18 +90,20 @@ def spread(
         yield from ((index, function(items[index])) for index in range(len(items)))
         return
     waiting = list(reversed(range(len(items))))
-    running: dict[Future[Result], int] = {}
+    running: dict[Future[tuple[Result, list[str]]], int] = {}
     deaths = 0
     while waiting or running:
         try:
             while waiting and len(running) < 2 * pool.size():
-                running[pool.submit(function, items[waiting[-1]])] = waiting[-1]
+                running[pool.submit(partial(_with_notes, function), items[waiting[-1]])] = waiting[-1]
                 waiting.pop()
             for future in _next_done(running, poll):
                 if poll and not isinstance(future.exception(), BrokenProcessPool | None):
                     while others := [each for each in running if not each.done()]:
                         _next_done(others, poll)
-                result = future.result()
+                result, notes = future.result()
+                for message in notes:
+                    note_once(message)
                 deaths = 0
                 yield running.pop(future), result
         except PicklingError as error:
@@ -118,6 +121,18 @@ def spread(
             pool.stop()
             if poll:
                 poll()
+
+
+def _with_notes(function: Callable[[Item], Result], item: Item) -> tuple[Result, list[str]]:
+    """On a worker: the result, and the notes to be said once. Only the client knows which of them have been said."""
+    notes: list[str] = []
+    try:
+        with passing_notes(notes.append):
+            return function(item), notes
+    except Exception:
+        for message in dict.fromkeys(notes):  # They may explain the error.
+            note(message)
+        raise
 
 
 def _next_done(futures: Collection[Future[Result]], poll: Callable[[], None] | None) -> set[Future[Result]]:

@@ -13,7 +13,7 @@ from longfic.books.reading.opening import read_book
 from longfic.books.reading.settings import SETTINGS_SUFFIX, saved_settings
 from longfic.errors import LongficError
 from longfic.files.digests import digest, file_digest
-from longfic.progress import note
+from longfic.progress import note_once
 
 _BOOK_SUFFIXES = (".txt", ".md", ".markdown", ".html", ".htm", ".xhtml", ".epub")
 # Its settings and other label files lie beside a book as STEM.KIND.SUFFIX.
@@ -134,7 +134,7 @@ def _folder(folder: Path) -> Iterator[Chosen]:
     files = [path for path in sorted(folder.iterdir()) if path.name[0] != "." and not _OTHER_LABELS.search(path.name)]
     known = [path for path in files if path.is_file() and path.suffix.lower() in (".toml", *_BOOK_SUFFIXES)]
     if others := [path.name for path in files if path not in known]:
-        note(f"Neither a book nor a cast, so left out of {folder}: {', '.join(others)}")
+        note_once(f"Neither a book nor a cast, so left out of {folder}: {', '.join(others)}")
     if not known:
         raise LongficError(f"{folder} holds no book ({', '.join(_BOOK_SUFFIXES)}) and no cast (.toml).")
     for path in known:

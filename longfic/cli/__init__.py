@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from longfic.cli.notes import print_notes
 from longfic.errors import LongficError
-from longfic.progress import note
+from longfic.progress import note, without_repeats
 
 
 def main() -> None:
@@ -26,7 +26,8 @@ def run_app(app: Callable[..., object], name: str) -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     print_notes()
     try:
-        app(prog_name=name)
+        with without_repeats():
+            app(prog_name=name)
     except (LongficError, OSError) as error:
         note(f"Error: {error}")
         sys.exit(1)

@@ -5,7 +5,7 @@ import unicodedata
 from pathlib import Path
 
 from longfic.errors import LongficError
-from longfic.progress import note
+from longfic.progress import note_once
 
 # War and Peace has 3.3 MB.
 MAX_BYTES = 200_000_000
@@ -51,7 +51,7 @@ def decode(data: bytes, name: str, encoding: str | None = None, advice: str = SA
         raise LongficError(f"{name} is not a text file, or has binary bytes in it. {advice}")
     if not encoding and not codec.startswith("utf") and not data.isascii():
         line = data.decode("utf-8", "replace").partition("\ufffd")[0].count("\n") + 1
-        note(f"{name} is not UTF-8 and was read as {codec}. Do the letters in line {line:,} look wrong? {advice}")
+        note_once(f"{name} is not UTF-8 and was read as {codec}. Do the letters in line {line:,} look wrong? {advice}")
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     # So that a name with an accent matches however the accent was typed.
     return unicodedata.normalize("NFC", text)

@@ -54,6 +54,7 @@ def export(
             staged = Path(scratch)
             builders = [builder(name, books, **share) for name, share in shares.items()]
             prepare([part for each in builders for part in each.parts()], f"Building {benchmark.name}")
+            _note_empty_splits(builders, kept)
             written = [_write_config(each, kept[each.config_name], staged) for each in builders]
             written = [config for config in written if config.splits]
             if not written:
@@ -101,10 +102,19 @@ def _move_in(staged: Path, out: Path, owned: Sequence[str], about: Mapping[str, 
     write_manifest(out, files, about)
 
 
+def _note_empty_splits(builders: Sequence[Builder], wanted: Mapping[str, Sequence[str]]) -> None:
+    """One note for all configs that lack the same splits."""
+    lacking: dict[str, list[str]] = {}
+    for builder in builders:
+        if empty := [split for split in wanted[builder.config_name] if split not in builder.filled_splits]:
+            lacking.setdefault(", ".join(empty), []).append(builder.config_name)
+    for splits, configs in lacking.items():
+        have = "has" if len(configs) == 1 else "have"
+        note(f"{', '.join(configs)} {have} no rows in {splits} for these books, so that is left out.")
+
+
 def _write_config(builder: Builder, wanted: Sequence[str], folder: Path) -> WrittenConfig:
-    if empty := [split for split in wanted if split not in builder.filled_splits]:
-        note(f"{builder.config_name} has no rows in {', '.join(empty)} for these books, so that is left out.")
-    splits = tuple(_write_split(builder, split, folder) for split in wanted if split not in empty)
+    splits = tuple(_write_split(builder, split, folder) for split in wanted if split in builder.filled_splits)
     return WrittenConfig(builder.config_name, builder.spec, builder.options, splits)
 
 

@@ -16,7 +16,7 @@ from longfic.books.reading.markup import read_html
 from longfic.books.reading.navigation import mark_entries, read_entries
 from longfic.books.reading.roles import MATTER_OF_TYPE, types_of
 from longfic.errors import LongficError
-from longfic.progress import note
+from longfic.progress import note_once
 
 if TYPE_CHECKING:
     from turbohtml import Element
@@ -84,7 +84,7 @@ class _Package:
             elif item and not cut and 0 < place < len(references) - 1 and not matter_named(_stem(href)):
                 raise self.archive.damaged(f"it has no {unquote(href)}, which stands amid its reading order")
             else:
-                note(f"{self.archive.path} lists the page {unquote(href)!r}, but does not have it.")
+                note_once(f"{self.archive.path} lists the page {unquote(href)!r}, but does not have it.")
         if not documents:
             raise self.archive.damaged("it has none of the pages that it should list")
         return documents

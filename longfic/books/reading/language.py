@@ -5,7 +5,7 @@ import re
 from longfic.books.book import Book
 from longfic.books.reading.paragraphs import is_unspaced
 from longfic.errors import LongficError
-from longfic.progress import note
+from longfic.progress import note_once
 
 # Each code, then the language's name and its three-letter codes. Any other language keeps a three-letter code.
 _TABLE = (
@@ -60,13 +60,15 @@ def require_names(book: Book) -> None:
     if not _is_latin(book.text):
         known = ", ".join(map(language_name, _KNOWN))
         raise LongficError(f"{cause}, whose names and speakers longfic cannot find. It knows {known}. {_IF_WRONG}")
-    note(f"{cause}, for which longfic has no rules. It takes capitalized words for names, so check them. {_IF_WRONG}")
+    note_once(
+        f"{cause}, for which longfic has no rules. It takes capitalized words for names, so check them. {_IF_WRONG}"
+    )
 
 
 def can_name_speakers(book: Book) -> bool:
     """False for Russian, whose speech is found but not its names. Otherwise as `require_names`."""
     if book.language == "ru":
-        note(f"{book.title} is in Russian. longfic finds its turns but not its names, so every speaker is null.")
+        note_once(f"{book.title} is in Russian. longfic finds its turns but not its names, so every speaker is null.")
         return False
     require_names(book)
     return True

@@ -14,7 +14,7 @@ from longfic.books.reading.paragraphs import blocks, unwrap
 from longfic.books.reading.settings import Settings, saved_settings
 from longfic.errors import LongficError
 from longfic.files.sources import fetch
-from longfic.progress import note
+from longfic.progress import note_once
 
 
 def read_book(
@@ -33,7 +33,7 @@ def read_book(
     """
     reading = open_book(book, Settings(keep, language, encoding, whole))
     if reading.left_out:
-        note(f"{Path(str(book)).name}: left out {', '.join(reading.left_out)}.")
+        note_once(f"{Path(str(book)).name}: left out {', '.join(reading.left_out)}.")
     return reading.book
 
 

@@ -128,3 +128,26 @@ def test_output_is_utf8_whatever_the_code_page(tmp_path):
     command = [sys.executable, "-m", "longfic", "book", tmp_path / "渡.txt"]
     finished = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, check=True)
     assert finished.stdout.decode().strip() == "他说：“走吧。”" and "渡" in finished.stderr.decode()
+
+
+@pytest.fixture
+def noted_book(own_book, tmp_path, monkeypatch):
+    """A book with two notes, on its encoding and on what is left out, and an empty cache."""
+    monkeypatch.setenv("LONGFIC_CACHE", str(tmp_path / "cache"))
+    text = own_book.with_suffix(".txt")
+    text.write_bytes(text.read_text("utf-8").encode("cp1252", "replace"))
+    return own_book
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_command_says_each_note_on_a_book_once(longfic_command, noted_book, jobs):
+    flags = ["--config", "Desc2Name,Desc2Name-Swap,Standard", "--books", noted_book, "--out", "data", "--jobs", jobs]
+    err = longfic_command("build", "gandalf", *flags).err
+    assert (err.count("lift.txt: left out"), err.count("is not UTF-8"), err.count("no rows in train")) == (1, 1, 1)
+
+
+def test_so_does_each_call_from_python(noted_book, capsys):
+    longfic.run_all(books=noted_book)
+    assert capsys.readouterr().err.count("lift.txt: left out") == 1
+    longfic.read_book(noted_book.with_suffix(".txt"))
+    assert capsys.readouterr().err.count("lift.txt: left out") == 1
