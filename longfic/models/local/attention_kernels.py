@@ -21,6 +21,8 @@ FEWEST_CELLS = 2**14  # Tokens × slots, below which handing tensors to oneDNN c
 MASK_CELLS = 2**25
 FEWEST_ROWS = 32
 
+Attend = Callable[[Tensor, Tensor, Tensor, Tensor | None], Tensor]
+
 
 class Tile(NamedTuple):
     """What is worked on at a time where attention goes step by step."""
@@ -35,18 +37,19 @@ GPU_TILE = Tile(1024, 8192, 2**26)
 
 
 class Kernel(NamedTuple):
-    attend: Callable[[Tensor, Tensor, Tensor, Tensor | None], Tensor]
+    attend: Attend
     most_rows: tuple[int, int]  # Tokens in a block, without and with a mask.
 
 
 def choose_kernel(queries: Tensor, slots: int, scale: float, softcap: float | None, sinks: Tensor | None) -> Kernel:
     groups, share, tokens, _ = queries.shape
     on_cpu = is_cpu(queries)
-    onednn = suits_onednn(queries) and tokens * slots >= FEWEST_CELLS
+    # Widening all the keys and values pays only where many tokens share it.
+    onednn = suits_onednn(queries, widened=tokens >= FEWEST_ROWS) and tokens * slots >= FEWEST_CELLS
     if onednn or softcap or sinks is not None:
         tile, sinks = CPU_TILE if on_cpu else GPU_TILE, None if sinks is None else sinks.view(groups, share)
         stepwise = partial(_stepwise, onednn_product if onednn else linear, tile, scale, softcap, sinks)
-        return Kernel(stepwise, (tile.tokens, tile.tokens))
+        return Kernel(partial(_widened, stepwise) if onednn else stepwise, (tile.tokens, tile.tokens))
     if on_cpu:
         return Kernel(partial(_in_two_parts, scale), (tokens, tokens))
     return Kernel(partial(_fused, scale), (tokens, max(FEWEST_ROWS, MASK_CELLS // slots)))
@@ -58,6 +61,11 @@ def is_cpu(tensor: Tensor) -> bool:
 
 def causal(tokens: int, slots: int, device: torch.device) -> Tensor:
     return torch.ones((tokens, slots), dtype=torch.bool, device=device).tril_(slots - tokens)
+
+
+def _widened(attend: Attend, queries: Tensor, keys: Tensor, values: Tensor, visible: Tensor | None) -> Tensor:
+    """In float32, which is more exact than half precision and, through oneDNN, faster than torch's kernel for that."""
+    return attend(queries.float(), keys.float(), values.float(), visible).to(queries.dtype)
 
 
 def _fused(scale: float, queries: Tensor, keys: Tensor, values: Tensor, visible: Tensor | None) -> Tensor:

@@ -25,8 +25,10 @@ def use_fast_layers(model: Any) -> None:
             module.forward = _Product(module)
 
 
-def suits_onednn(tensor: Tensor) -> bool:
-    return tensor.device.type == "cpu" and tensor.dtype == torch.float32 and _slow_under_mkl()
+def suits_onednn(tensor: Tensor, *, widened: bool = False) -> bool:
+    """With `widened`, a tensor of half precision counts too, since it will be turned into float32."""
+    dtypes = (torch.float32, torch.bfloat16, torch.float16) if widened else (torch.float32,)
+    return tensor.device.type == "cpu" and tensor.dtype in dtypes and _slow_under_mkl()
 
 
 def onednn_product(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
