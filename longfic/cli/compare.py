@@ -37,7 +37,7 @@ def print_gaps(title: str, gaps: Sequence["Gap"], about: str = "") -> None:
     for gap in gaps:
         found = gap.difference
         interval = "-" if found.ci_low is None else f"{percent(found.ci_low)} to {percent(found.ci_high)}"
-        numbers = [percent(found.mean_a), percent(found.mean_b), f"{100 * found.difference:+.1f}", interval]
+        numbers = [percent(found.mean_a), percent(found.mean_b), f"{100 * found.difference:+z.1f}", interval]
         detectable = "over 100" if (found.detectable or 0) > 1 else percent(found.detectable)
         rows.append([gap.rows, found.n, *numbers, detectable, "yes" if found.significant else "no"])
     columns = ["", "n", "first", "second", "difference", "95% CI", "detectable", "clear of 0"]

@@ -69,7 +69,7 @@ def _shown(cell: object) -> str:
 
 
 def percent(value: float | None) -> str:
-    return "-" if value is None or math.isnan(value) else f"{100 * value:.1f}"
+    return "-" if value is None or math.isnan(value) else f"{100 * value:z.1f}"
 
 
 def print_results(results: Sequence["Result"], *, as_json: bool) -> None:

@@ -48,5 +48,5 @@ def _cell(value: object, is_percent: bool = False) -> str:
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return "–"
     if isinstance(value, float):
-        return f"{100 * value:.1f}" if is_percent else f"{value:.3f}"
+        return f"{100 * value:z.1f}" if is_percent else f"{value:z.3f}"
     return f"{value:,}" if type(value) is int else str(value)

@@ -1,7 +1,7 @@
 """Paired differences between runs on the same questions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
@@ -98,7 +98,11 @@ def gaps(a: Result, b: Result | float) -> list[Gap]:
         subsets[f"level {level}"] = [index for index, own in enumerate(levels) if own == level]
     others = b.row_scores if isinstance(b, Result) else [b] * len(levels)
     columns = (a.row_scores, others, a.task.bootstrap_units(a.rows))
-    return [
-        Gap(name, paired_difference(*([column[index] for index in indices] for column in columns)))
-        for name, indices in subsets.items()
-    ]
+    least, most = (-1.0, 1.0) if isinstance(b, Result) else (-b, 1 - b)  # A row's score is from 0 to 1.
+    found = []
+    for name, indices in subsets.items():
+        paired = paired_difference(*([column[index] for index in indices] for column in columns))
+        if paired.ci_low is not None and paired.ci_high is not None:
+            paired = replace(paired, ci_low=max(paired.ci_low, least), ci_high=min(paired.ci_high, most))
+        found.append(Gap(name, paired))
+    return found

@@ -3,6 +3,8 @@ from dataclasses import replace
 import pytest
 
 import longfic
+from longfic.cli.compare import print_gaps
+from longfic.runs.comparing import gaps
 
 RUN = ("run", "gandalf", "--config", "Desc2Name-Rep", "--books", "sample", "--json")
 
@@ -57,3 +59,13 @@ def test_the_command_says_that_one_run_was_closed_book(longfic_command):
         longfic_command(*RUN, "--model", "tfidf", "--context", context, "--limit", 5)
     out = longfic_command("compare", "longfic-runs").out
     assert "asked in different ways: context full against closed-book." in out and out.count("closed-book") == 2
+
+
+def test_a_gap_over_chance_stays_within_what_scores_allow_and_zero_has_no_minus(capsys):
+    run = longfic.run("gandalf", "Desc2Name", model="random", books="sample", limit=10)
+    records = [{**each, "prediction": -1 if place else each["row"]["label"]} for place, each in enumerate(run.records)]
+    found = gaps(replace(run, records=records), 0.1)
+    ends = [end for gap in found for end in (gap.difference.ci_low, gap.difference.ci_high) if end is not None]
+    assert min(ends) == -0.1 and max(ends) <= 0.9
+    print_gaps("Over chance", found)
+    assert "-0.0" not in capsys.readouterr().out
