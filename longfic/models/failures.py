@@ -47,6 +47,14 @@ class Failure(Exception):
         self.kind, self.message, self.status, self.body, self.wait = kind, message, status, body, wait
 
 
+class Unsupported(Failure):
+    """A server that works, but lacks something that the run needs. `way_out` says what to do instead."""
+
+    def __init__(self, message: str, way_out: str) -> None:
+        super().__init__("server", message)
+        self.way_out = way_out
+
+
 def classify(status: int, body: str) -> Kind:
     """The kind of an error. Gateways send theirs with the status 200."""
     body = body[:_READ_CHARACTERS]
@@ -71,6 +79,8 @@ def classify(status: int, body: str) -> Kind:
 
 def advice(failure: Failure, model: str) -> str:
     """What to change when a failure stops the run."""
+    if isinstance(failure, Unsupported):
+        return failure.way_out
     if failure.status == 401:
         return "Set OPENAI_API_KEY to a key that it accepts."
     if failure.status == 402 or _is_out_of_quota(failure.body):

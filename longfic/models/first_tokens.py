@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from longfic.models.chat import Chat
 from longfic.models.completions import Completion, read_usage
 from longfic.models.dialect import Marks
-from longfic.models.failures import Failure
+from longfic.models.failures import Unsupported
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -28,8 +28,8 @@ class FirstTokens(Chat):
         body = {"prompt": context + question, "max_tokens": 1, "temperature": 0, "logprobs": TOP_TOKENS}
         completion = self._post(client, body)
         if not completion.top_tokens and not self._answered:
-            said = "gives no log-probabilities. Leave `answer_by=` out, and the model writes a letter instead."
-            raise Failure("server", said)
+            way_out = "Leave `answer_by=` out, and the model writes a letter instead."
+            raise Unsupported("gives no log-probabilities.", way_out)
         self._answered += 1
         self._working = True
         return completion

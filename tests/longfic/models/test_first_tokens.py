@@ -41,7 +41,7 @@ def test_the_likeliest_letter_is_the_answer_whatever_comes_first(tmp_path):
 @pytest.mark.parametrize(
     ("reply", "message"),
     [
-        (top(None), "gives no log-probabilities"),
+        (top(None), r"gives no log-probabilities\. Leave .* a letter instead\.$"),
         (error(404, "Not Found"), "HTTP 404"),
         (error(400, "Requested sample logprobs of 20, which is greater than max allowed: 5"), "max allowed: 5"),
     ],
