@@ -18,7 +18,7 @@ from transformers import (
 
 import longfic
 
-books = sys.argv[1] if sys.argv[1:] else "1342,46"
+books = sys.argv[1] if sys.argv[1:] else "12,43,46,208,215,558,696,4517"
 page = sys.argv[2] if sys.argv[2:] else "longfic-report.html"
 questions: dict[str, Any] = {"benchmark": "gandalf", "config": "Desc2Name-Rep", "books": books, "limit": 12}
 

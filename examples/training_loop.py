@@ -1,7 +1,8 @@
 """Train a small encoder on GANDALF's `train` split, and keep the checkpoint that is best on `validation`.
 
 Each of a question's ten names is scored against a retrieved passage. The defaults are a quick trial, with too few
-questions to show that the model has learned. For a real run: --books 0 --questions 0 --tokens 400
+questions to show that the model has learned, and too few books for a useful interval.
+For a real run: --books 0 --questions 0 --tokens 400
 """
 
 from argparse import ArgumentParser
