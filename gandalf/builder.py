@@ -86,6 +86,9 @@ class Gandalf(Builder):
 
     def no_rows(self, split: str) -> NoRows:
         error = super().no_rows(split)
+        if self.config_name == "Standard" and all(cast_of(book).parent == CASTS for book in self.books or ()):
+            listed = [book for book, lengths in listed_lengths().items() if split in lengths or split not in LENGTHS]
+            return NoRows(f"{error} These catalog books have some: {','.join(listed)}.")
         if self.filled_splits or not (self.config_name.endswith("-Swap") or self.config_name == "Standard"):
             return error
         return NoRows(f"{error} A swap question needs a described character who is not named in the last quarter.")

@@ -105,6 +105,8 @@ def _draw(
             axes.text(1.01, 100 * chance, "chance", transform=axes.get_yaxis_transform(), va="center")
         axes.set(xscale="log", xlabel=across, ylabel=up, ylim=(0, min(axes.get_ylim()[1], 100)))
         axes.set_xticks(list(ticks), list(ticks.values()))
+        if len(ticks) == 1:  # matplotlib would widen the axis to powers of ten, with the point off centre.
+            axes.set_xlim(min(ticks) / 2, min(ticks) * 2)
         axes.minorticks_off()
         axes.grid(axis="y")
         figure.savefig(

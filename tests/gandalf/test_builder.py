@@ -143,6 +143,8 @@ def test_a_changed_cast_or_book_is_never_served_from_the_cache(own_book):
         ({"gender": "other"}, "keep, swap"),
         ({"seed": 1.5}, "whole number"),
         ({"books": ["23950"]}, "has no cast"),
+        ({"config": "Standard", "books": "1342", "split": "256k"}, "These catalog books have some: 44,82,"),
+        ({"config": "Standard", "books": "1342"}, "These catalog books have some: 33,44,47,"),
     ],
 )
 def test_wrong_arguments(arguments, message):

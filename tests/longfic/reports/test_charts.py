@@ -32,3 +32,10 @@ def test_the_chart_is_the_same_each_time_with_text_as_text_and_nothing_from_outs
 def test_a_models_name_stays_text_in_the_legend(tmp_path):
     write_page([Section("Runs", [LENGTHS], [], LENGTHS)], tmp_path / "page.html")
     assert r"&lt;b&gt;$\frac$ 模型, retrieve</span>" in (tmp_path / "page.html").read_text("utf-8")
+
+
+def test_a_single_length_stands_in_the_middle():
+    only = {"run": "mine", "length": "8k", "accuracy": 0.3, "ci_low": 0.2, "ci_high": 0.4}
+    texts = ElementTree.fromstring(line_chart(Table("Lengths", [only])).svg).findall(".//{*}text")
+    across = {each.text: each.get("x") for each in texts}
+    assert across["8k"] == across["length of the text, in tokens"]
