@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from gettext import ngettext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -92,7 +93,7 @@ class VectorSystem(System):
         lower = sum(term not in vectors and term.lower() in vectors for term in terms)
         if not self.ignore_case and lower > len(terms) / 10:
             note(
-                f"{self.path.name} has {lower:,} terms in lower case only. "
+                f"{self.path.name} has {lower:,} {ngettext('term', 'terms', lower)} in lower case only. "
                 'To find them, add `model_option={"ignore_case": True}` to `run`, or --ignore-case to `analyse`.'
             )
 

@@ -1,6 +1,7 @@
 """`longfic dh_relations VERB`."""
 
 from dataclasses import replace
+from gettext import ngettext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -96,7 +97,8 @@ def questions(
     print("\n".join(format_questions(items)))
     if faulty := [(item, found) for item, found in zip(items, faults(items), strict=True) if found]:
         item, found = faulty[0]
-        note(f"{len(faulty):,} questions are faulty, such as `{' '.join(item.terms)}` in {item.section}: {found[0]}.")
+        counted = f"{len(faulty):,} {ngettext('question is', 'questions are', len(faulty))}"
+        note(f"{counted} faulty, such as `{' '.join(item.terms)}` in {item.section}: {found[0]}.")
 
 
 @app.command()

@@ -7,6 +7,7 @@ from ast import literal_eval
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from gettext import ngettext
 from itertools import zip_longest
 from statistics import fmean
 from typing import Any
@@ -53,8 +54,10 @@ class SpeakerTask(Task):
         if answers is None:
             answers = re.split(r"[,;|\n，；、]", str(value).strip("[]"))
         if answers and len(answers) != len(row["turns"]):
+            given, asked = len(answers), len(row["turns"])
             raise LongficError(
-                f"{len(answers)} speakers are given for {len(row['turns'])} turns. Give a list with one a turn, "
+                f"{given} {ngettext('speaker is', 'speakers are', given)} given for {asked} "
+                f"{ngettext('turn', 'turns', asked)}. Give a list with one a turn, "
                 "as in [0, 2, -1] or Emma; Harriet; Emma."
             )
         return [read_choice(answer, row["candidates"]) for answer in answers] or [-1] * len(row["turns"])

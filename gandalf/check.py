@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from gettext import ngettext
 
 from gandalf.descriptions import LEVELS, Description, describe, is_bare, names_in, shown_passages, stated
 from gandalf.evidence import Evidence
@@ -66,14 +67,14 @@ def thin_levels(descriptions: Sequence[Description]) -> dict[int, str]:
         own = [each for each in descriptions if each.level == level]
         described, asked = {each.subject.id for each in own}, {each.subject.id for each in own if each.is_asked}
         if len(described) < CHOICES:
-            thin[level] = (
-                f"level {level}: {len(described)} characters have a description, and {CHOICES} choices need {CHOICES}"
-            )
+            thin[level] = f"level {level}: {_having(described)} a description, and {CHOICES} choices need {CHOICES}"
         elif len(asked) < FEWEST_ASKED:
-            thin[level] = (
-                f"level {level}: {len(asked)} characters have one that takes two steps, and {FEWEST_ASKED} must"
-            )
+            thin[level] = f"level {level}: {_having(asked)} a description that takes two steps, and {FEWEST_ASKED} must"
     return thin
+
+
+def _having(characters: Collection[str]) -> str:
+    return f"{len(characters)} {ngettext('character has', 'characters have', len(characters))}"
 
 
 def fatal_problems(cast: Cast) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """`longfic gandalf VERB`."""
 
 import sys
+from gettext import ngettext
 from pathlib import Path
 from typing import Annotated
 
@@ -104,7 +105,8 @@ def audit(
     """Write a random sample of descriptions with their passages, for a second reader."""
     from gandalf.sheet import write_audit
 
-    print(f"Wrote {write_audit(out, flags.read_books(books), size, seed):,} descriptions to {out}.")
+    written = write_audit(out, flags.read_books(books), size, seed)
+    print(f"Wrote {written:,} {ngettext('description', 'descriptions', written)} to {out}.")
 
 
 @app.command()
@@ -193,7 +195,8 @@ def cast(
     people = found.people
     if not people:
         raise LongficError(f"No named characters were found in {book}.")
-    note(f"Found {len(people):,} characters, and kept the {min(characters, len(people)):,} most often named.")
+    kept = f", and kept the {characters:,} most often named" if characters < len(people) else ""
+    note(f"Found {len(people):,} {ngettext('character', 'characters', len(people))}{kept}.")
     draft = draft_cast(text, found, characters, ordinary_words() or ())
     if generator:
         described, outcomes = add_descriptions(draft.cast, text.text, generator)

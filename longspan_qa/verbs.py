@@ -2,6 +2,7 @@
 
 import shlex
 from collections import Counter
+from gettext import ngettext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -53,7 +54,8 @@ def check(
         for line in (*(shown(file, text) if show else ()), *lines):
             print(line)
         if bare := sum(not question.cues for question in file.questions):
-            note(f"{path}: {bare:,} questions have no cues, so they are not checked against the book.")
+            lacking = ngettext("question has no cues, so it is", "questions have no cues, so they are", bare)
+            note(f"{path}: {bare:,} {lacking} not checked against the book.")
         questions, problems = questions + len(file.questions), problems + len(lines)
     summary = f"Files: {len(found):,}. Questions: {questions:,}. Problems: {problems:,}."
     if problems:
@@ -223,7 +225,8 @@ def sheet(
 
     answers = gather_answers(runs or [flags.RUNS], config, limit)
     rows, key = write_blind_sheet(answers.questions, out, seed, reference=reference)
-    print(f"{out} has {rows:,} pairs. Send each rater a copy, and keep {key} from them: it names the systems.")
+    pairs = f"{rows:,} {ngettext('pair', 'pairs', rows)}"
+    print(f"{out} has {pairs}. Send each rater a copy, and keep {key} from them: it names the systems.")
     _next("rank", "FILLED.csv", "--key", key)
 
 

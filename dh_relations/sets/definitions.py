@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from gettext import ngettext
 from itertools import combinations, permutations
 from math import comb
 from pathlib import Path
@@ -93,15 +94,15 @@ def _add_entry(section: Section, where: str, line: str) -> None:
         if len(left) != 2:
             raise LongficError(
                 f"{where}: expected a pair of terms, or a group, `::` and its intruders; found {len(left)} "
-                f"term{'s' * (len(left) != 1)} and no `::`. {phrases}"
+                f"{ngettext('term', 'terms', len(left))} and no `::`. {phrases}"
             )
         section.pairs.append((left[0], left[1]))
     elif len(right) > 1 or len(left) < 3:
         raise LongficError(f"{where}: a group needs three or more terms, then one `::`, then its intruders.")
     elif len(right[0]) != (needed := INTRUDERS_A_LEVEL * len(LEVELS)):
         raise LongficError(
-            f"{where}: found {len(right[0])} intruders, but a group needs {needed}: five a level, hardest first. "
-            + phrases
+            f"{where}: found {len(right[0])} {ngettext('intruder', 'intruders', len(right[0]))}, "
+            f"but a group needs {needed}: five a level, hardest first. {phrases}"
         )
     else:
         starts = range(0, needed, INTRUDERS_A_LEVEL)

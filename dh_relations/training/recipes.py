@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from gettext import ngettext
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -52,7 +53,8 @@ def train(corpus: Corpus, recipe: Recipe, *, seed: int = 0, workers: int = 1) ->
     """Word vectors, most frequent word first. With one worker the same seed gives the same vectors on one machine."""
     kept = vocabulary(corpus)
     if len(kept) < _FEWEST_WORDS:
-        raise LongficError(f"The text is too short to train on: {len(kept)} words occur {MIN_COUNT} times or more.")
+        words = f"{len(kept)} {ngettext('word occurs', 'words occur', len(kept))}"
+        raise LongficError(f"The text is too short to train on: {words} {MIN_COUNT} times or more.")
     with progress(f"Training {recipe.name}", recipe.epochs, unit="epoch") as advance:
         fit = _fit_gensim if recipe.settings else _factorise
         matrix = fit(corpus, kept, recipe, seed, workers, advance)

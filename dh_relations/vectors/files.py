@@ -5,6 +5,7 @@ import struct
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from gettext import ngettext
 from itertools import islice
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
@@ -143,6 +144,10 @@ def _read_binary(path: Path, words: int, dimensions: int, cut_off: int | None) -
     return vectors
 
 
+def _words(count: int) -> str:
+    return f"{count:,} {ngettext('word', 'words', count)}"
+
+
 def _note_odd(path: Path, words: Sequence[str], outcome: str) -> None:
     if words:
         named = ", ".join(words[:5]) + (", ..." if len(words) > 5 else "")
@@ -157,7 +162,7 @@ def _read_text(path: Path, header: tuple[int, int] | None, cut_off: int | None) 
 
     words = sum(1 for _ in entries())
     if header and words != min(header[0], cut_off or header[0]):
-        raise LongficError(f"{path} announces {header[0]:,} words in its first line, but has {words:,}.")
+        raise LongficError(f"{path} announces {_words(header[0])} in its first line, but has {words:,}.")
     # The commonest length, since the first word may be blank or hold a space.
     lengths = Counter(len(line.split()) - 1 for _, line in islice(entries(), 100))
     dimensions = header[1] if header else max(lengths, key=lengths.__getitem__, default=0)
@@ -175,12 +180,12 @@ def _read_text(path: Path, header: tuple[int, int] | None, cut_off: int | None) 
             advance(1)
     if not index or len(odd) > max(_ODD_WORDS, _ODD_SHARE * words):
         raise LongficError(
-            f"{path} has {len(odd):,} words that are blank, not UTF-8 or unclear, the first {odd[0]}. "
-            f"Save it in UTF-8, with a word and {dimensions} numbers on each line."
+            f"{path} has {_words(len(odd))} that {ngettext('is', 'are', len(odd))} blank, not UTF-8 or unclear, "
+            f"the first {odd[0]}. Save it in UTF-8, with a word and {dimensions} numbers on each line."
         )
     _note_odd(path, odd, "They are left out")
     if repeats := words - len(odd) - len(index):
-        note(f"{path} repeats {repeats:,} words. The first vector of each is used, as in gensim.")
+        note(f"{path} repeats {_words(repeats)}. The first vector of each is used, as in gensim.")
     vectors = KeyedVectors(dimensions)
     vectors.vectors, vectors.key_to_index, vectors.index_to_key = matrix[: len(index)], index, list(index)
     return vectors

@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
+from gettext import ngettext
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -86,7 +87,7 @@ def train(out: Path, recipe: Recipe, training: Sequence[Row], validation: Sequen
         "ranker": reader.passes,
     }
     _claim(out, description)
-    note(f"Reading {len(training):,} training stories.")
+    note(f"Reading {len(training):,} training {ngettext('story', 'stories', len(training))}.")
     taught, asked = lessons(training), [story for row in validation if (story := reader.ask(row))]
     if not taught or not asked:
         raise LongficError("No turn is recognised in the training stories, or in those for validation.")
@@ -202,7 +203,8 @@ class _Notes(TrainerCallback):
         self._trained = trained
 
     def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
-        note(f"Training {self._trained} for {state.max_steps:,} steps on {args.device}.")
+        steps = f"{state.max_steps:,} {ngettext('step', 'steps', state.max_steps)}"
+        note(f"Training {self._trained} for {steps} on {args.device}.")
 
     def on_evaluate(self, args: Any, state: Any, control: Any, metrics: dict[str, float], **_: Any) -> None:
         note(f"Step {state.global_step:,} of {state.max_steps:,}: validation DAC {100 * metrics['eval_dac']:.1f}")

@@ -4,6 +4,7 @@ from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from gettext import ngettext
 from pathlib import Path
 from typing import Any
 
@@ -55,7 +56,8 @@ def gather_answers(paths: Sequence[Path], config: str | None = None, limit: int 
     questions: dict[str, Answered] = {}
     for name, run in systems:
         if missing := {each["id"] for each in run.unanswered}:
-            note(f"{name} has no answer to {len(missing):,} questions, and is left out of those. Its command retries.")
+            lacking = f"{len(missing):,} {ngettext('question', 'questions', len(missing))}"
+            note(f"{name} has no answer to {lacking}, and is left out there. Its command retries.")
         for row, answer in zip(run.rows, run.answers, strict=True):
             if row["id"] in missing:
                 continue

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from gettext import ngettext
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -23,16 +24,14 @@ _UNRANKED = {"ranking": [], "win_probabilities": {}, "n": 0, "n_ties": 0, "n_non
 def leaderboard(found: Pool, title: str, by: Sequence[str] = (), rounds: int = 1000, seed: int = 0) -> dict[str, Any]:
     """`by` names the judges or people whose verdicts make the ranking. The other figures use everyone's."""
     if not found.pairs.verdict.any() and all(mark.value is None for mark in found.support):
-        raise LongficError(
-            f"None of the {len(found.pairs):,} comparisons has a verdict: they are empty or unparseable."
-        )
+        raise LongficError(f"No comparison has a verdict. Empty or unparseable: {len(found.pairs):,}.")
     counted = _chosen(found.pairs, by)
     ranked = _ranked(counted, rounds, seed)
     judges = list(_judges(found.pairs))
     warnings = [*found.warnings, *ranked.pop("warnings"), *(line for judge in judges for line in _doubts(judge))]
-    for marks, problem in ((found.support, "support verdicts were unparseable"), (found.ratings, "ratings are empty")):
+    for marks, unit, problem in ((found.support, "support verdict", "unparseable"), (found.ratings, "rating", "empty")):
         if missing := sum(mark.value is None for mark in marks):
-            warnings.append(f"{missing:,} of {len(marks):,} {problem}, and are left out.")
+            warnings.append(_left_out(missing, len(marks), unit, problem))
     agreement, people = pair_agreement(found.pairs, warnings)
     return {
         **FORMAT,
@@ -99,8 +98,8 @@ def _ranked(pairs: Pairs, rounds: int, seed: int) -> dict[str, Any]:
     ).to_dict()
     if unasked:
         ranked["warnings"].append(
-            f"{unasked:,} verdicts name no question, so the intervals resample rows and may be too narrow, "
-            "and those verdicts count for no kappa. Add a column question_id."
+            f"{unasked:,} {ngettext('verdict names', 'verdicts name', unasked)} no question, so the intervals resample "
+            "rows and may be too narrow, and such verdicts count for no kappa. Add a column question_id."
         )
     if lost := pairs.systems[np.setdiff1d(np.union1d(pairs.a, pairs.b), np.union1d(usable.a, usable.b))].tolist():
         ranked["warnings"].append(f"Not ranked, because none of their pairs has a verdict: {', '.join(lost)}.")
@@ -123,10 +122,15 @@ def _judges(pairs: Pairs) -> Iterator[dict[str, Any]]:
         }
 
 
+def _left_out(missing: int, total: int, unit: str, problem: str) -> str:
+    verb = ngettext("is", "are", missing)
+    return f"{missing:,} of {total:,} {ngettext(unit, unit + 's', total)} {verb} {problem}, and {verb} left out."
+
+
 def _doubts(judge: dict[str, Any]) -> Iterator[str]:
     name, position = judge["judge"], judge["position"]
     if missing := judge["n_unparseable"]:
-        yield f"{name}: {missing:,} of {judge['n']:,} verdicts are unparseable or empty, and are left out."
+        yield f"{name}: {_left_out(missing, judge['n'], 'verdict', 'unparseable or empty')}"
     if position and position["both_orders"] and position["n"] and not position["ci_low"] <= 0.5 <= position["ci_high"]:
         yield (
             f"{name} gives {position['share']:.0%} of wins to the first answer, and keeps its verdict on "

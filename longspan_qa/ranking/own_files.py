@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
+from gettext import ngettext
 from pathlib import Path
 
 from longfic.errors import LongficError
@@ -90,7 +91,8 @@ def _pair_rows(table: TableFile, name: str, warnings: list[str], *, by_name: boo
             yield Verdict(*who(row, name), question_of(row), a, b, verdict, longer)
             advance(1)
     if doubtful:
-        warnings.append(f"{path}: {doubtful:,} verdicts are also a system's name. They were read as sides.")
+        verdicts = f"{doubtful:,} {ngettext('verdict is', 'verdicts are', doubtful)}"
+        warnings.append(f"{path}: {verdicts} also a system's name. Such a verdict is read as a side.")
 
 
 def _sheet(table: TableFile, name: str, keys: Sequence[Path]) -> Verdicts:

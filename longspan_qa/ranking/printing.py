@@ -1,6 +1,7 @@
 """A ranking as tables."""
 
 from collections.abc import Mapping, Sequence
+from gettext import ngettext
 from typing import Any
 
 from longfic.cli.printing import percent, print_table
@@ -23,8 +24,9 @@ def print_ranking(ranking: Figures) -> None:
             print_table(f"Agreement {title} (Cohen's kappa)", columns, rows, text_columns=2)
     if people := ranking["people"]:
         print(
-            f"Among {people['raters']:,} people, on {people['n']:,} pairs: Fleiss' kappa {_fixed(people['kappa'])} "
-            f"({_interval(people)}), Krippendorff's alpha {_fixed(people['alpha'])}.\n"
+            f"Among {people['raters']:,} people, on {people['n']:,} {ngettext('pair', 'pairs', people['n'])}: "
+            f"Fleiss' kappa {_fixed(people['kappa'])} ({_interval(people)}), "
+            f"Krippendorff's alpha {_fixed(people['alpha'])}.\n"
         )
     if ranking["support"]:
         rows = [[each["judge"], each["system"], _share(each), each["n"]] for each in ranking["support"]]
@@ -56,7 +58,7 @@ def _standings(ranking: Figures) -> None:
     units = f"{ranking['ci_groups']:,} questions" if ranking["ci_groups"] else "rows"
     judges = ranking["ranked_by"]
     print(
-        f"Bradley-Terry log strengths from {ranking['n']:,} verdicts by "
+        f"Bradley-Terry log strengths from {ranking['n']:,} {ngettext('verdict', 'verdicts', ranking['n'])} by "
         f"{'; '.join(judges) if len(judges) < 4 else f'{len(judges):,} judges'}. "
         f"Intervals resample {units}. Left out as both wrong: {ranking['n_none']:,}.\n"
     )

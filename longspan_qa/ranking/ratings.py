@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from gettext import ngettext
 from itertools import combinations
 from typing import NamedTuple
 
@@ -145,7 +146,8 @@ def _compared(rated: Iterable[tuple[tuple[str, str], Mark, int]]) -> Verdicts:
     if alone := [group[0] for group in together.values() if len(group) == 1 and group[0][1].value is not None]:
         (judge, person), mark, _ = alone[0]
         note(
-            f"{len(alone):,} ratings give no verdict, since their rater rated no other system on that question. "
+            f"{len(alone):,} {ngettext('rating gives', 'ratings give', len(alone))} no verdict, "
+            "since the rater rated no other system on that question. "
             f"The first is by {person or judge!r}, of {mark.system!r} on {mark.question!r}."
         )
 

@@ -139,3 +139,10 @@ def test_the_originals_have_baselines_but_no_text(cli, mirror):
     assert runs[0]["scores"]["accuracy"] == pytest.approx(0.25, abs=0.03)
     with pytest.raises(LongficError, match="in copyright"):
         cli("run", "dh_relations", "--config", "hp_analogy", "--model", "GloVe")
+
+
+def test_one_term_in_lower_case_is_singular(cli, tmp_path):
+    (tmp_path / "mine.txt").write_text(": s\nDoreen Marjorie\nWilfred Pugsley\n")
+    (tmp_path / "lower.txt").write_text("doreen 1 2\nMarjorie 2 1\nWilfred 1 1\nPugsley 0 1\n")
+    flags = ("--option", "definitions=mine.txt", "--model", "vectors:lower.txt")
+    assert "has 1 term in lower case" in cli("run", "dh_relations", *ANALOGY, *flags).stderr

@@ -69,6 +69,8 @@ def test_a_file_as_people_save_it_reads_the_same(read, text, encoding):
         (": s\na b\nc d\n:end\ne f", "line 5: .* no section"),
         (f": s\n\na b :: {INTRUDERS}", "line 3: a group needs three"),
         (": s\na b c :: x y z", "line 2: found 3 intruders"),
+        (": s\na b c :: x", "line 2: found 1 intruder,"),
+        (": s\na", "found 1 term and"),
         (f": s\na b\na b c :: {INTRUDERS}", "line 3: .* both pairs and groups"),
         (": s\na b\nc d\n: s\ne f", "line 4: each section needs a name of its own"),
         (': s\na b\n"c","d"', "line 3: .* without quotation marks"),

@@ -40,7 +40,7 @@ def test_text_as_people_save_it(tmp_path, capsys):
     (tmp_path / "v").write_bytes("\ufeff\r\n4 2\r\na\t1\t2 \r\n\r\n. . . 3e0  4\r\na 9 9\r\n7 -5 .5".encode())
     vectors = read_vectors(tmp_path / "v")
     assert (vectors.index_to_key, vectors.vectors.tolist()) == (["a", ". . .", "7"], [[1, 2], [3, 4], [-5, 0.5]])
-    assert "repeats 1 words" in capsys.readouterr().err
+    assert "repeats 1 word." in capsys.readouterr().err
 
 
 def test_fasttext_keeps_its_subwords(tmp_path):
@@ -88,6 +88,7 @@ def test_no_pickle_is_opened_unasked(tmp_path, protocol):
         (b"a 1 2\n" + b"Zo\xeb 1 2\n" * 11, "11 words .* on line 2. Save it in UTF-8"),
         ("a 1 2\n".encode("utf-16"), "neither UTF-8"),
         (b"3 2\na 1 2\nb 1 2\n", "announces 3 words"),
+        (b"1 2\na 1 2\nb 1 2\n", "announces 1 word in"),
         (b"3 2\na \x00\x00\x80\x3f\x00\x00", "cut short"),
         (b"99999999999 300\na \x00\x00\x80\x3f", "over the limit"),
     ],

@@ -74,7 +74,7 @@ def test_typed_predictions_that_are_empty_or_short():
     assert BENCHMARK.open_task("DialSpk").read_prediction(ROW, "") == [-1, -1]
     assert BENCHMARK.open_task("DialGen").read_prediction(ROW, '["Yes, sir.", null]') == ["Yes, sir.", ""]
     assert BENCHMARK.open_task("DialGen").read_prediction(ROW, "[1] Yes.\n[2] No.") == ["Yes.", "No."]
-    with pytest.raises(LongficError, match="1 speakers are given for 2 turns"):
+    with pytest.raises(LongficError, match="1 speaker is given for 2 turns"):
         BENCHMARK.open_task("DialSpk").read_prediction(ROW, 0)
 
 

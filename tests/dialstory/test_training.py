@@ -121,6 +121,12 @@ def test_a_training_stopped_in_each_stage_resumes_to_the_same_weights(encoder, r
         train(tmp_path / "stopped", encoder, rows, characters=False)
 
 
+def test_one_story_and_one_step_are_singular(encoder, rows, tmp_path, caplog):
+    recipe = training.Recipe("DialSpk", encoder, epochs=1, encoder_stories=0)
+    training.train(tmp_path / "model", recipe, [rows[0] | {"book_id": "other"}], rows[:2])
+    assert "1 training story." in caplog.text and "for 1 step on" in caplog.text
+
+
 def test_refusals(encoder, rows, tmp_path, longfic_command):
     (tmp_path / "notes.txt").write_text("mine")
     with pytest.raises(longfic.LongficError, match="neither an empty folder"):

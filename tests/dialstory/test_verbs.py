@@ -74,6 +74,14 @@ def test_checking_goes_round_until_all_agree(longfic_command, fill):
     assert scored.json()["scores"]["dac"] == 1
 
 
+def test_one_turn_and_one_story_are_singular(longfic_command, fill):
+    sheets = fill("ann.csv", "AB"), fill("bob.csv", "AA")
+    finished = longfic_command("dialstory", "agree", *sheets, "--again", "again.csv", "--out", "agreed.csv")
+    assert "Wrote 1 turn to" in finished.err and "have 1 turn still to label" in finished.err
+    one = longfic_command("dialstory", "sheet", "one.csv", "--books", "sample", "--split", "test", "--limit", 1)
+    assert "of 1 story to" in one.err
+
+
 @pytest.mark.parametrize("typed", [("Ａ", "ｏｔｈｅｒ"), ("宝玉", "其他"), ("a. 贾宝玉", "Other")])
 def test_answers_from_a_chinese_keyboard(longfic_command, fill, typed):
     candidates = "A. 贾宝玉 | B. 林黛玉"

@@ -24,6 +24,11 @@ def test_a_draft_finds_the_characters_and_is_a_cast_that_lacks_only_descriptions
     assert "too few described characters" in longfic_command("run", "gandalf", "--books", draft).error()
 
 
+def test_a_draft_says_what_it_kept_only_if_it_left_some_out(longfic_command):
+    assert re.search(r"Found \d+ characters\.", longfic_command("cast", STORY).err)
+    assert "and kept the 5 most often named." in longfic_command("cast", STORY, "--characters", 5).err
+
+
 def test_a_standard_ebook_goes_from_a_draft_to_swap_questions_with_descriptions_alone(
     mirror, longfic_command, tmp_path
 ):
@@ -61,7 +66,7 @@ def test_a_cast_with_one_description_passes_the_check_and_is_told_what_it_lacks(
     fact = 'level_1 = { text = "the ferryman", cues = ["ferry", "flood"] }\n'
     (tmp_path / "mill.toml").write_text(text.replace("gender =", f"{fact}gender ="), "utf-8")
     checked = longfic_command("gandalf", "check", "mill.toml").out
-    assert "level 1: 1 characters have a description" in checked and "Problems: 0." in checked
+    assert "level 1: 1 character has a description" in checked and "Problems: 0." in checked
     built = longfic_command("build", "gandalf", "--books", "mill.toml", "--out", "data")
     assert built.code == 0 and "Desc2Name-Swap needs fewer" in built.err and "its last quarter" in built.err
 

@@ -34,7 +34,9 @@ def test_a_missing_answer_is_judged_only_once_it_is_there(longfic_command):
         for pairs in (4, 6):
             answer(longfic_command, *served(server))
             judging = ("longspan_qa", "judge", *served(server), "--context", "none", "--no-support", "--json")
-            assert longfic_command(*judging).json()["pair"]["b"] == pairs
+            judged = longfic_command(*judging)
+            assert judged.json()["pair"]["b"] == pairs
+            assert ("has no answer to 1 question," in judged.err) == (pairs == 4)
 
 
 def test_a_question_that_was_cut_off_in_its_thinking_is_written_later(longfic_command):

@@ -89,3 +89,11 @@ def test_check_names_the_file_and_shows_passages(verb, tmp_path):
         assert "Questions: 2. Problems: 1." in finished.error()
         assert "odo.questions.toml: told: the question names" in finished.out
         assert "At 0%: The ferry sank in the flood." in finished.out
+
+
+def test_one_question_without_cues_is_singular(verb, tmp_path):
+    (tmp_path / "odo.txt").write_text(TEXT)
+    (tmp_path / "odo.questions.toml").write_text(
+        questions_text(QuestionFile("odo.txt", "mine", (replace(GOOD, cues=()),)))
+    )
+    assert "1 question has no cues, so it is not checked" in verb("check", "odo.txt").err

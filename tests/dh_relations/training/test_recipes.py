@@ -113,5 +113,7 @@ def test_lexvec_reconstructs_ppmi(stream):
 def test_bad_requests_are_named():
     with pytest.raises(LongficError, match="too short"):
         train([["a", "b"] * 9], RECIPES[0])
+    with pytest.raises(LongficError, match="1 word occurs"):
+        train([["a"] * 9], RECIPES[0])
     with pytest.raises(LongficError, match="Choose from w2v-default"):
         find_recipe("word2vec")

@@ -77,3 +77,8 @@ def test_an_answer_is_no_formula(verb, answered, table):
     verb("sheet", answered[0]["predictions"], own, "--limit", 2, "--no-reference")
     rows = read("sheet.csv")
     assert len(rows) == 2 and all("'=1+1" in row.values() and "reference" not in row for row in rows)
+
+
+def test_one_pair_is_singular(verb):
+    verb("answer", "--books", "sample", "--model", "random", "--model", "reference")
+    assert "has 1 pair." in verb("sheet", "--limit", 1).out

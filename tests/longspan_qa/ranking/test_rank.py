@@ -43,7 +43,7 @@ def test_files_as_people_write_them(rank, table, text):
 def test_systems_called_a_and_b_are_read_as_sides_with_a_warning(rank, table):
     ranking = rank(table("v.csv", HEADER, [(1, "B", "A", "A"), (2, "B", "A", "A"), (3, "A", "B", "A")]))
     assert ranking["ranking"][0]["system"] == "B"
-    assert "read as sides" in ranking["warnings"][0]
+    assert "read as a side" in ranking["warnings"][0]
 
 
 @pytest.mark.parametrize(
@@ -81,6 +81,17 @@ def test_what_cannot_be_ranked_is_said(rank, verb, table):
     assert "must name one judge" in verb("rank", "v.csv", "--by", "nobody").error()
 
 
+def test_one_of_a_thing_is_said_in_the_singular(verb, table):
+    one = verb("rank", table("v.csv", "a,b,verdict", [("x", "y", "A"), ("x", "y", "")]))
+    assert "from 1 verdict by" in one.out and "1 verdict names no question" in one.err
+    assert "1 of 2 verdicts is unparseable or empty, and is left out." in one.err
+    assert "1 verdict is also a system's name" in verb("rank", table("v.csv", HEADER, [(1, "b", "a", "a")])).err
+    assert "Empty or unparseable: 1." in verb("rank", table("v.csv", HEADER, [(1, "x", "y", "")])).error()
+    rows = [(1, "x", "ann", 2), (1, "y", "ann", 1), (1, "x", "bo", 2), (1, "y", "bo", 1), (2, "x", "bo", 3)]
+    rated = verb("rank", table("r.csv", "question,system,rater,rating", rows))
+    assert "on 1 pair:" in rated.out and "1 rating gives no verdict" in rated.err
+
+
 def test_ratings_are_compared_within_a_rater(rank, table):
     rows = [
         (1, "x", "harsh", 2),
@@ -92,13 +103,13 @@ def test_ratings_are_compared_within_a_rater(rank, table):
     ranking = rank(table("r.csv", "question,model,annotator,score", rows))
     assert [(each["system"], each["wins"], each["ties"]) for each in ranking["ranking"]] == [("x", 1, 1), ("y", 0, 1)]
     assert [each["mean"] for each in ranking["ratings"]] == [5.5, 5.25]
-    assert "1 of 5 ratings are empty, and are left out." in ranking["warnings"]
+    assert "1 of 5 ratings is empty, and is left out." in ranking["warnings"]
 
 
 @pytest.mark.parametrize("gap", ["NA", "NaN", "#N/A"])
 def test_gaps_as_programs_write_them_are_counted(rank, table, gap):
     ratings = rank(table("r.csv", "question,system,rating", [(1, "x", 2), (1, "y", 1), (1, "z", gap)]))
-    assert ratings["n"] == 1 and "1 of 3 ratings are empty, and are left out." in ratings["warnings"]
+    assert ratings["n"] == 1 and "1 of 3 ratings is empty, and is left out." in ratings["warnings"]
     verdicts = rank(table("v.csv", HEADER, [*ROWS, (4, "x", "y", gap)]))
     assert (verdicts["n"], verdicts["n_none"], verdicts["judges"][0]["n_unparseable"]) == (4, 1, 1)
 
