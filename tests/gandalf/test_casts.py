@@ -1,11 +1,12 @@
 """The shipped casts."""
 
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
 from gandalf.builder import Gandalf, shipped_books, split_of
-from gandalf.check import review
+from gandalf.check import fatal_problems, review
 from gandalf.descriptions import is_bare
 from gandalf.swaps.standard import listed_lengths
 from longfic.books.catalog import CASTS
@@ -41,3 +42,9 @@ def test_casts_and_names_are_those_of_this_data_version():
     lists = (listed_lengths(), [split_of(book) for book in BOOKS.values()])
     found = digest([file.read_text("utf-8") for file in files], lists)[:16]
     assert (Gandalf.VERSION, found) == ("2.0.0", "36d3a901e1394f51"), "changed rows need a new data version"
+
+
+def test_the_cast_in_the_docs_opens(tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "casts.md").read_text("utf-8")
+    (path := tmp_path / "cast.toml").write_text(page.partition("```toml\n")[2].partition("```")[0], "utf-8")
+    assert list(fatal_problems(read_cast(path))) == []
