@@ -48,7 +48,7 @@ class Journal:
                 self._synced = time.monotonic()
         except OSError as error:
             raise LongficError(
-                f"Cannot write {self.path}: {error.strerror}. The {len(self.records):,} records so far are kept: "
+                f"Cannot write {self.path}: {error.strerror}. The records so far are kept: "
                 "make room, and the same command resumes."
             ) from None
 

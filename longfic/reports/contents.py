@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from gettext import ngettext
 from pathlib import Path
 from typing import Any
 
@@ -101,7 +102,8 @@ def _size(runs: Sequence[Result]) -> str:
     """How many different questions the runs have, and on how many books."""
     rows = {row["id"]: row for run in runs for row in run.rows}
     books = len({row["book_id"] for row in rows.values() if "book_id" in row})
-    return f"{len(rows):,} questions" + (f" on {books:,} {'book' if books == 1 else 'books'}" if books else "")
+    questions = f"{len(rows):,} {ngettext('question', 'questions', len(rows))}"
+    return f"{questions} on {books:,} {ngettext('book', 'books', books)}" if books else questions
 
 
 def _remarks(run: Result, data: str, chance: float | None) -> list[str]:

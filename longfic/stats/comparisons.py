@@ -48,7 +48,7 @@ def count_comparisons(system_a: Any, system_b: Any, verdict: Any, groups: Any) -
     outcome = np.array([VERDICTS.index(normalize_verdict(spelling)) for spelling in spellings])[codes]
     kept = outcome != _NONE
     if not kept.any():
-        raise LongficError(f"All {len(kept):,} verdicts are 'none', so there is nothing to rank. Add other verdicts.")
+        raise LongficError("Every verdict is 'none', so there is nothing to rank. Add other verdicts.")
 
     size = len(systems)
     n_groups = 0 if group is None else int(np.count_nonzero(np.bincount(group[kept])))

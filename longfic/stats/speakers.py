@@ -68,7 +68,7 @@ def _check(predicted: list[list[Any]], expected: list[list[Any]], kinds: list[li
             raise LongficError(f"`references[{row}]` is empty. Leave out the stories that ask for no speaker.")
         if len(ours) != len(theirs):
             raise LongficError(
-                f"`predictions[{row}]` has {len(ours)} speakers for {len(theirs)} turns. Give one a turn, "
+                f"`predictions[{row}]` has a length of {len(ours)}, not {len(theirs)}. Give one speaker a turn, "
                 f"with {NO_ANSWER} for a turn that has no answer."
             )
         if kinds is not None and (len(kinds[row]) != len(theirs) or not all(isinstance(k, str) for k in kinds[row])):

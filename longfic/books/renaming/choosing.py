@@ -161,7 +161,7 @@ class _Draw:
                 wanted = f"{kind} names" if gender == "unknown" else f"{gender} first names"
                 raise LongficError(
                     f"Too few {wanted} to rename book {self._book_id}: none is left for {term} that the book does not "
-                    "have already. Give a longer list in `names=`, or leave it out."
+                    "have already. Give a longer list in the option `names`, or leave it out."
                 )
             syllables += 1
             ending = "" if kind != "first" else "male" if gender == "male" else "female"

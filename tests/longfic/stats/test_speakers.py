@@ -46,7 +46,7 @@ def test_turns_that_stand_or_fall_together_widen_the_interval():
     ("columns", "message"),
     [
         (([0, 1], [0, 1]), "a list for each story"),
-        (([[0]], [[0, 1]]), "1 speakers for 2 turns"),
+        (([[0]], [[0, 1]]), "a length of 1, not 2"),
         (([[0.9]], [[0]]), "all indices"),
         (([["Emma"]], [[0]]), "all indices"),
         (([[0]], [[None]]), "all indices"),
