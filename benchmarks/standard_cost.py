@@ -11,6 +11,7 @@ from commands import command, line
 
 MODEL = ("--model", "openai:any", "--base-url", "http://127.0.0.1:8000/v1", "--dry-run")
 CASES = (  # With whether the cache is the one that the case before it left.
+    ("standard --jobs 1", False),
     ("standard", False),
     ("standard", True),
     ("standard --limit 5", False),

@@ -16,8 +16,8 @@ from gandalf.swaps.standard import LENGTHS, listed_lengths, standard_tables
 from longfic.books.catalog import CASTS
 from longfic.books.characters.casts import read_cast
 from longfic.books.renaming.choosing import GENDER_PROBES
-from longfic.books.selection import Chosen, select
-from longfic.data.builder import Builder, Config, NoRows, cast_of
+from longfic.books.selection import Chosen, cast_of, select
+from longfic.data.builder import Builder, Config, NoRows
 from longfic.data.parts import Part
 from longfic.options import Option
 from longfic.registry import pick

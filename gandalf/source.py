@@ -10,8 +10,7 @@ from longfic.books.characters.casts import read_cast
 from longfic.books.renaming.finding import Finder
 from longfic.books.renaming.renamed import Renamed, rename_found
 from longfic.books.renaming.roster import Roster
-from longfic.books.selection import Chosen
-from longfic.data.builder import cast_of
+from longfic.books.selection import Chosen, cast_of
 from longfic.data.parts import Row
 from longfic.errors import LongficError
 from longfic.models.tokens import EstimatedTokens

@@ -23,7 +23,7 @@ def check(
         typer.Argument(help="Cast files, folders of them or catalog ids. Default: every shipped cast."),
     ] = None,
     show: Annotated[bool, typer.Option("--show", help="Print each description and each fact's passage.")] = False,
-    jobs: flags.JobsFlag = 1,
+    jobs: flags.JobsFlag = None,
 ) -> None:
     """Verify all that a program can about casts."""
     from functools import partial
@@ -53,7 +53,7 @@ def replay(
     config: Annotated[str, typer.Option(help="Desc2Name-Swap or Standard.")] = "Desc2Name-Swap",
     books: flags.BooksFlag = None,
     seed: flags.SeedFlag = 0,
-    jobs: flags.JobsFlag = 1,
+    jobs: flags.JobsFlag = None,
 ) -> None:
     """Verify every swap question from its published text alone."""
     from gandalf.builder import Gandalf
@@ -134,7 +134,7 @@ def leakage(
     out: flags.OutFlag = None,
     yes: flags.YesFlag = False,
     as_json: flags.JsonFlag = False,
-    jobs: flags.JobsFlag = 1,
+    jobs: flags.JobsFlag = None,
     cluster: flags.ClusterFlag = None,
     *,
     settings: ModelSettings,

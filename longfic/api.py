@@ -73,7 +73,7 @@ def run_all(
     fit: bool = False,
     dry_run: bool = False,
     yes: Consent = False,
-    jobs: int = 1,
+    jobs: int | None = 1,
     cluster: str | None = None,
     **model_settings: Any,
 ) -> list[Any]:
@@ -126,7 +126,7 @@ def standard(
     out: Location | None = None,
     dry_run: bool = False,
     yes: Consent = False,
-    jobs: int = 1,
+    jobs: int | None = 1,
     cluster: str | None = None,
     **model_settings: Any,
 ) -> Any:
@@ -249,7 +249,7 @@ def build(
     books: Books | None = None,
     seed: int = 0,
     option: Options | None = None,
-    jobs: int = 1,
+    jobs: int | None = 1,
     cluster: str | None = None,
 ) -> Export:
     """Write a benchmark as Parquet files with a card and lm-eval tasks, which need no longfic.

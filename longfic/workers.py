@@ -3,10 +3,11 @@
 import os
 import signal
 import threading
+import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
@@ -24,6 +25,10 @@ MAX_JOBS = 512
 _RESTARTS = 3
 _CONNECT_SECONDS = 20
 _POLL_SECONDS = 0.1
+_MOST_SPARE_CORES = 4  # Each takes about half a gigabyte.
+_TRIAL_SECONDS = 1.0
+_SLOW_SECONDS = 6.0  # Less work than this would not repay the workers' imports.
+_IDLE_SECONDS = 15.0  # Spare workers then exit, and leave their memory to the model.
 
 
 @dataclass
@@ -47,6 +52,7 @@ class _Pool:
 
 
 _POOL: ContextVar[_Pool | None] = ContextVar("pool", default=None)
+_SPARE: ContextVar[_Pool | None] = ContextVar("spare", default=None)
 
 
 def has_workers() -> bool:
@@ -60,18 +66,22 @@ def cluster_client() -> Any:
 
 
 @contextmanager
-def workers(jobs: int = 1, cluster: str | None = None) -> Iterator[None]:
-    """Within this, `spread` uses so many processes, or the Dask scheduler at that address."""
-    if not 1 <= jobs <= MAX_JOBS:
+def workers(jobs: int | None = 1, cluster: str | None = None) -> Iterator[None]:
+    """Within this, `spread` uses so many processes, or the Dask scheduler at that address.
+
+    With neither, it uses this process alone, and `spread_if_slow` may take spare cores.
+    """
+    if jobs is not None and not 1 <= jobs <= MAX_JOBS:
         raise LongficError(f"`jobs=` must be from 1 to {MAX_JOBS}, not {jobs}.")
-    if cluster and jobs > 1:
+    if cluster and jobs not in (None, 1):
         raise LongficError("Give `jobs=` or `cluster=`, not both: a cluster has its own number of workers.")
-    with _dask(cluster) if cluster else _local(jobs) as pool:
-        token = _POOL.set(pool)
+    role = _POOL if jobs or cluster else _SPARE
+    with _dask(cluster) if cluster else _local(jobs) if jobs else _spare_cores() as pool:
+        token = role.set(pool)
         try:
             yield
         finally:
-            _POOL.reset(token)
+            role.reset(token)
             if pool:
                 pool.stop()
 
@@ -85,10 +95,30 @@ def spread(
     Only a few items are taken from the sequence at a time, so it may be lazy.
     `poll` is called again and again while workers run. With it, an item's error waits for the other items under way.
     """
-    pool = _POOL.get()
-    if pool is None:
-        yield from ((index, function(items[index])) for index in range(len(items)))
+    if pool := _POOL.get():
+        return _spread_over(pool, function, items, poll)
+    return ((index, function(items[index])) for index in range(len(items)))
+
+
+def spread_if_slow(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[tuple[int, Result]]:
+    """As `spread`, for work that needs no model. Spare cores take over if the first items show that it will be slow."""
+    spare = _SPARE.get()
+    if spare is None or has_workers():
+        yield from spread(function, items)
         return
+    start = time.perf_counter()
+    for done, item in enumerate(items):
+        seconds, left = time.perf_counter() - start, len(items) - done
+        is_slow = done and seconds >= _TRIAL_SECONDS and seconds * left / done >= _SLOW_SECONDS
+        if left > 1 and (is_slow or spare.executor):
+            yield from ((done + index, result) for index, result in _spread_over(spare, function, items[done:], None))
+            return
+        yield done, function(item)
+
+
+def _spread_over(
+    pool: _Pool, function: Callable[[Item], Result], items: Sequence[Item], poll: Callable[[], None] | None
+) -> Iterator[tuple[int, Result]]:
     waiting = list(reversed(range(len(items))))
     running: dict[Future[tuple[Result, list[str]]], int] = {}
     deaths = 0
@@ -149,8 +179,14 @@ def _unsendable(error: Exception) -> LongficError:
     return LongficError(f"The work cannot be sent to other processes ({cause}). Use `jobs=1`.")
 
 
+def _spare_cores() -> AbstractContextManager[_Pool | None]:
+    from loky import cpu_count
+
+    return _local(min(cpu_count(), _MOST_SPARE_CORES), _IDLE_SECONDS)
+
+
 @contextmanager
-def _local(jobs: int) -> Iterator[_Pool | None]:
+def _local(jobs: int, idle_seconds: float | None = None) -> Iterator[_Pool | None]:
     if jobs == 1:
         yield None
         return
@@ -163,7 +199,9 @@ def _local(jobs: int) -> Iterator[_Pool | None]:
     lifeline, held = Pipe(duplex=False)
     with lifeline, held:
         yield _Pool(
-            lambda: ProcessPoolExecutor(jobs, initializer=_prepare_worker, initargs=(lifeline,), env=environment),
+            lambda: ProcessPoolExecutor(
+                jobs, timeout=idle_seconds, initializer=_prepare_worker, initargs=(lifeline,), env=environment
+            ),
             lambda: jobs,
             lambda executor: executor.shutdown(kill_workers=True),  # Ctrl-C does not wait for a book to finish.
         )

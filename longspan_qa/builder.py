@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 
 from datasets import Features, List, Value
 
-from longfic.books.selection import Chosen, select
-from longfic.data.builder import Builder, Config, cast_of
+from longfic.books.selection import Chosen, cast_of, select
+from longfic.data.builder import Builder, Config
 from longfic.data.parts import Part
 from longfic.registry import pick
 from longspan_qa.sets import narrativeqa, novels, public_sets

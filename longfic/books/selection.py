@@ -11,7 +11,7 @@ from longfic.books.catalog import CASTS, SAMPLE, SAMPLE_DIR, catalog
 from longfic.books.characters.casts import read_cast
 from longfic.books.reading.opening import read_book
 from longfic.books.reading.settings import SETTINGS_SUFFIX, saved_settings
-from longfic.errors import LongficError
+from longfic.errors import LongficError, NoRows
 from longfic.files.digests import digest, file_digest
 from longfic.progress import note_once
 
@@ -61,6 +61,16 @@ class Chosen:
         if self.file and (settings := saved_settings(self.file).given()):
             text_digest = digest(text_digest, settings)
         return [self.id, text_digest, cast_digest]
+
+
+def cast_of(book: Chosen) -> Path:
+    """The cast of a book whose rows need one."""
+    if book.cast is None:
+        raise NoRows(
+            f"Book {book.id} has no cast. `longfic cast {book.file or book.id}` drafts one: "
+            "save and edit it, and give that file as the book."
+        )
+    return book.cast
 
 
 Books = str | int | Path | Iterable[str | int | Path | Chosen]

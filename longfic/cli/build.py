@@ -19,7 +19,7 @@ def build(
     books: flags.BooksFlag = None,
     seed: flags.SeedFlag = 0,
     option: flags.OptionsFlag = None,
-    jobs: flags.JobsFlag = 1,
+    jobs: flags.JobsFlag = None,
     cluster: flags.ClusterFlag = None,
 ) -> None:
     """Write a benchmark as Parquet with a card, for datasets.load_dataset(OUT, CONFIG)."""

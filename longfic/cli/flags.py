@@ -43,7 +43,10 @@ ModelOptionsFlag = Annotated[list[str] | None, Option("--model-option", help="NA
 DryRunFlag = Annotated[bool, Option("--dry-run", help="Print requests and tokens, and spend nothing.")]
 YesFlag = Annotated[bool, Option("--yes", help="Do not ask before a served run of over 50 million input tokens.")]
 JsonFlag = Annotated[bool, Option("--json", help="Print one JSON object.")]
-JobsFlag = Annotated[int, Option("--jobs", help="Spread books over so many processes.")]
+JobsFlag = Annotated[
+    int | None,
+    Option("--jobs", help="Spread books over so many processes. Default: one, but up to four for a long build."),
+]
 ClusterFlag = Annotated[str | None, Option("--cluster", help="Spread books over the Dask scheduler at this address.")]
 
 _MODEL_HELP = {

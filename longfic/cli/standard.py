@@ -29,7 +29,7 @@ def standard(
     dry_run: flags.DryRunFlag = False,
     yes: flags.YesFlag = False,
     as_json: flags.JsonFlag = False,
-    jobs: flags.JobsFlag = 1,
+    jobs: flags.JobsFlag = None,
     cluster: flags.ClusterFlag = None,
     *,
     settings: ModelSettings,

@@ -16,7 +16,7 @@ def upload(
     ] = False,
     books: flags.BooksFlag = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the plan. Needs no network or token.")] = False,
-    jobs: flags.JobsFlag = 1,
+    jobs: flags.JobsFlag = None,
 ) -> None:
     """Build the data sets and the metrics' Spaces, and publish each in one commit."""
     from longfic.hub.plan import describe, plan

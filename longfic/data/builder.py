@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from pathlib import Path
 from shutil import rmtree
 from typing import Any, ClassVar
 
@@ -20,16 +19,6 @@ from longfic.files.cache import cache_dir
 from longfic.files.digests import digest
 from longfic.options import Option, read_options
 from longfic.registry import pick
-
-
-def cast_of(book: Chosen) -> Path:
-    """The cast of a book whose rows need one."""
-    if book.cast is None:
-        raise NoRows(
-            f"Book {book.id} has no cast. `longfic cast {book.file or book.id}` drafts one: "
-            "save and edit it, and give that file as the book."
-        )
-    return book.cast
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from longfic.files.digests import digest, file_digest
 from longfic.files.sources import Source
 from longfic.files.writing import replacing
 from longfic.progress import progress
-from longfic.workers import spread
+from longfic.workers import spread_if_slow
 
 Row = dict[str, Any]
 Tables = Mapping[tuple[str, str], Sequence[Row]]  # By config and split.
@@ -87,7 +87,7 @@ def prepare(parts: Sequence[Part], description: str) -> None:
         books.setdefault(part.book_id or part.key, {})[part.key] = part
     missing = [own for each in books.values() if (own := [part for part in each.values() if not part.is_built])]
     with progress(description, len(books), done=len(books) - len(missing), unit="book") as advance:
-        for index, built in spread(_make_all, missing):
+        for index, built in spread_if_slow(_make_all, missing):
             for part, tables in zip(missing[index], built, strict=True):
                 part._store(tables)
             advance(1)

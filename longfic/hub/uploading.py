@@ -14,7 +14,7 @@ from longfic.workers import workers
 
 
 def upload_repos(
-    repos: Sequence[Repo], books: Books | None, *, private: bool, with_unlicensed: bool, jobs: int
+    repos: Sequence[Repo], books: Books | None, *, private: bool, with_unlicensed: bool, jobs: int | None
 ) -> Iterator[tuple[Repo, bool]]:
     """Yield each repo once it is published, and whether it changed. Access to all is checked before any is built."""
     api = open_hub()

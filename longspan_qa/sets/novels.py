@@ -8,10 +8,9 @@ from longfic.books.catalog import SAMPLE, catalog
 from longfic.books.characters.casts import read_cast
 from longfic.books.passages.cues import explain_miss
 from longfic.books.renaming.renamed import Renamed, rename_book
-from longfic.books.selection import Chosen, select
-from longfic.data.builder import NoRows, cast_of
+from longfic.books.selection import Chosen, cast_of, select
 from longfic.data.parts import Row, Tables
-from longfic.errors import LongficError
+from longfic.errors import LongficError, NoRows
 from longspan_qa.benchmark import QUESTIONS
 from longspan_qa.questions import find_evidence, read_questions
 

@@ -3,13 +3,15 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 from longfic import LongficError
-from longfic.workers import spread, workers
+from longfic.workers import spread, spread_if_slow, workers
 from tests.fragile_work import die, die_once
 from tests.local_cluster import local_cluster
 
@@ -43,6 +45,33 @@ def test_building_and_scoring_give_what_one_process_gives(where, request, longfi
 
     flags = ("--jobs", 2) if where == "jobs" else ("--cluster", request.getfixturevalue("cluster"))
     assert run("spread", *flags) == run("alone")
+
+
+@pytest.mark.parametrize(
+    ("jobs", "cores", "slow_seconds", "here"), [(None, 2, 0, 1), (None, 2, 1000, 5), (None, 1, 0, 5), (1, 2, 0, 5)]
+)
+def test_spare_cores_take_only_slow_work_and_never_against_jobs(jobs, cores, slow_seconds, here, monkeypatch):
+    monkeypatch.setattr("loky.cpu_count", lambda: cores)
+    monkeypatch.setattr("longfic.workers._TRIAL_SECONDS", 0)
+    monkeypatch.setattr("longfic.workers._SLOW_SECONDS", slow_seconds)
+    with workers(jobs):
+        found = dict(spread_if_slow(lambda number: (number**2, os.getpid()), range(5)))
+        assert dict(spread(lambda _: os.getpid(), [0, 1])) == {0: os.getpid(), 1: os.getpid()}
+    assert [found[number][0] for number in range(5)] == [0, 1, 4, 9, 16]
+    assert sum(process == os.getpid() for _, process in found.values()) == here
+
+
+def test_idle_spare_workers_exit_and_start_again(monkeypatch):
+    monkeypatch.setattr("loky.cpu_count", lambda: 2)
+    for name, seconds in {"_TRIAL_SECONDS": 0, "_SLOW_SECONDS": 0, "_IDLE_SECONDS": 0.5}.items():
+        monkeypatch.setattr(f"longfic.workers.{name}", seconds)
+    with workers(None):
+        first = {process for _, process in spread_if_slow(lambda _: os.getpid(), range(4))} - {os.getpid()}
+        deadline = time.monotonic() + 60
+        while any(map(psutil.pid_exists, first)) and time.monotonic() < deadline:
+            time.sleep(0.1)
+        assert first and not any(map(psutil.pid_exists, first))
+        assert dict(spread_if_slow(abs, [-1, -2])) == {0: 1, 1: 2}
 
 
 def test_a_workers_error_reaches_the_user_as_a_message(longfic_command, own_book):
