@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from gettext import ngettext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +21,7 @@ from longfic.options import read_options
 from longfic.progress import note, progress
 from longfic.runs.systems import NO_CONTEXT, Item, Outcome, Settings, System, as_outcomes
 from longfic.runs.task import Task
+from longfic.wording import amount
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
@@ -93,7 +93,7 @@ class VectorSystem(System):
         lower = sum(term not in vectors and term.lower() in vectors for term in terms)
         if not self.ignore_case and lower > len(terms) / 10:
             note(
-                f"{self.path.name} has {lower:,} {ngettext('term', 'terms', lower)} in lower case only. "
+                f"{self.path.name} has {amount(lower, 'term')} in lower case only. "
                 'To find them, add `model_option={"ignore_case": True}` to `run`, or --ignore-case to `analyse`.'
             )
 

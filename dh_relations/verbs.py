@@ -1,7 +1,6 @@
 """`longfic dh_relations VERB`."""
 
 from dataclasses import replace
-from gettext import ngettext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,6 +10,7 @@ from typer import Argument, Option
 from longfic.cli import flags
 from longfic.cli.printing import print_json, print_table
 from longfic.progress import note
+from longfic.wording import amount
 
 if TYPE_CHECKING:
     from longfic.books.book import Book
@@ -97,7 +97,7 @@ def questions(
     print("\n".join(format_questions(items)))
     if faulty := [(item, found) for item, found in zip(items, faults(items), strict=True) if found]:
         item, found = faulty[0]
-        counted = f"{len(faulty):,} {ngettext('question is', 'questions are', len(faulty))}"
+        counted = amount(len(faulty), "question is", "questions are")
         note(f"{counted} faulty, such as `{' '.join(item.terms)}` in {item.section}: {found[0]}.")
 
 

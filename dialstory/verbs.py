@@ -2,7 +2,6 @@
 
 import json
 import shlex
-from gettext import ngettext
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +12,7 @@ from longfic.cli import flags
 from longfic.cli.printing import print_json, print_table
 from longfic.errors import LongficError
 from longfic.progress import note
+from longfic.wording import amount
 
 app = typer.Typer()
 
@@ -38,11 +38,7 @@ def turns(
     found = list(spoken_turns(books[0], CONFIDENCE if confidence is None else confidence, encoding))
     for turn in found:
         print(json.dumps(turn, ensure_ascii=False))
-    note(f"{_turns(len(found))}, {sum(turn['speaker'] is not None for turn in found):,} with a speaker.")
-
-
-def _turns(number: int) -> str:
-    return f"{number:,} {ngettext('turn', 'turns', number)}"
+    note(f"{amount(len(found), 'turn')}, {sum(turn['speaker'] is not None for turn in found):,} with a speaker.")
 
 
 @app.command()
@@ -105,7 +101,7 @@ def sheet(
     rows = open_questions(BENCHMARK, config, split, flags.read_books(books), options, limit).rows
     items = list(items_of(rows))
     write_items(out, items)
-    note(f"Wrote {_turns(len(items))} of {len(rows):,} {ngettext('story', 'stories', len(rows))} to {out}.")
+    note(f"Wrote {amount(len(items), 'turn')} of {amount(len(rows), 'story', 'stories')} to {out}.")
     note("In `speaker`, checkers give a candidate's letter or name, or `other`. Then: longfic dialstory agree SHEET...")
 
 
@@ -136,15 +132,16 @@ def agree(
         kappa = "undefined" if result.kappa is None else f"{result.kappa:.3f}"
         interval = "" if result.ci_low is None else f" (95% CI {result.ci_low:.3f} to {result.ci_high:.3f})"
         name = "Cohen's" if len(sheets) == 2 else "Fleiss'"
-        print(f"{name} kappa {kappa}{interval}. All agree on {len(items) - len(disputed):,} of {_turns(len(items))}.")
+        agreed = f"{len(items) - len(disputed):,} of {amount(len(items), 'turn')}"
+        print(f"{name} kappa {kappa}{interval}. All agree on {agreed}.")
     for warning in result.warnings:
         note(warning)
     if again and disputed:
         checking.write_items(again, disputed)
-        note(f"Wrote {_turns(len(disputed))} to {again}. Give each checker a copy.")
+        note(f"Wrote {amount(len(disputed), 'turn')} to {again}. Give each checker a copy.")
     if out and disputed:
         raise LongficError(
-            f"{out} was not written, because the checkers have {_turns(len(disputed))} still to label again."
+            f"{out} was not written, because the checkers have {amount(len(disputed), 'turn')} still to label again."
         )
     if out:
         checking.write_speakers(out, items)

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from gettext import ngettext
 
 from gandalf.descriptions import LEVELS, Description, describe, is_bare, names_in, shown_passages, stated
 from gandalf.evidence import Evidence
@@ -15,6 +14,7 @@ from longfic.books.passages.cues import MAX_CUE_WORDS, explain_miss
 from longfic.books.passages.phrases import occurrences
 from longfic.books.selection import Chosen
 from longfic.errors import LongficError
+from longfic.wording import amount
 
 CHOICES = 10
 # With fewer characters to ask about, knowing who they are would be much of the answer.
@@ -74,7 +74,7 @@ def thin_levels(descriptions: Sequence[Description]) -> dict[int, str]:
 
 
 def _having(characters: Collection[str]) -> str:
-    return f"{len(characters)} {ngettext('character has', 'characters have', len(characters))}"
+    return amount(len(characters), "character has", "characters have")
 
 
 def fatal_problems(cast: Cast) -> Iterator[str]:

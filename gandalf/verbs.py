@@ -1,7 +1,6 @@
 """`longfic gandalf VERB`."""
 
 import sys
-from gettext import ngettext
 from pathlib import Path
 from typing import Annotated
 
@@ -12,6 +11,7 @@ from longfic.cli.printing import percent, print_json, print_results, print_table
 from longfic.errors import LongficError
 from longfic.models.specs import ModelSettings
 from longfic.progress import note
+from longfic.wording import amount
 
 app = typer.Typer()
 
@@ -106,7 +106,7 @@ def audit(
     from gandalf.sheet import write_audit
 
     written = write_audit(out, flags.read_books(books), size, seed)
-    print(f"Wrote {written:,} {ngettext('description', 'descriptions', written)} to {out}.")
+    print(f"Wrote {amount(written, 'description')} to {out}.")
 
 
 @app.command()
@@ -196,7 +196,7 @@ def cast(
     if not people:
         raise LongficError(f"No named characters were found in {book}.")
     kept = f", and kept the {characters:,} most often named" if characters < len(people) else ""
-    note(f"Found {len(people):,} {ngettext('character', 'characters', len(people))}{kept}.")
+    note(f"Found {amount(len(people), 'character')}{kept}.")
     draft = draft_cast(text, found, characters, ordinary_words() or ())
     if generator:
         described, outcomes = add_descriptions(draft.cast, text.text, generator)

@@ -2,7 +2,6 @@
 
 import shlex
 from collections import Counter
-from gettext import ngettext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,6 +13,7 @@ from longfic.cli.printing import print_dry_runs, print_json, print_results, prin
 from longfic.errors import LongficError
 from longfic.models.specs import ModelSettings, is_language_model
 from longfic.progress import note
+from longfic.wording import amount
 
 app = Typer()
 
@@ -54,8 +54,8 @@ def check(
         for line in (*(shown(file, text) if show else ()), *lines):
             print(line)
         if bare := sum(not question.cues for question in file.questions):
-            lacking = ngettext("question has no cues, so it is", "questions have no cues, so they are", bare)
-            note(f"{path}: {bare:,} {lacking} not checked against the book.")
+            lacking = amount(bare, "question has no cues, so it is", "questions have no cues, so they are")
+            note(f"{path}: {lacking} not checked against the book.")
         questions, problems = questions + len(file.questions), problems + len(lines)
     summary = f"Files: {len(found):,}. Questions: {questions:,}. Problems: {problems:,}."
     if problems:
@@ -225,8 +225,7 @@ def sheet(
 
     answers = gather_answers(runs or [flags.RUNS], config, limit)
     rows, key = write_blind_sheet(answers.questions, out, seed, reference=reference)
-    pairs = f"{rows:,} {ngettext('pair', 'pairs', rows)}"
-    print(f"{out} has {pairs}. Send each rater a copy, and keep {key} from them: it names the systems.")
+    print(f"{out} has {amount(rows, 'pair')}. Send each rater a copy, and keep {key} from them: it names the systems.")
     _next("rank", "FILLED.csv", "--key", key)
 
 

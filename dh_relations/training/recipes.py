@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from gettext import ngettext
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -11,6 +10,7 @@ import numpy as np
 from dh_relations.corpus import MIN_COUNT, Corpus, vocabulary
 from longfic.errors import LongficError
 from longfic.progress import progress
+from longfic.wording import amount
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
@@ -53,7 +53,7 @@ def train(corpus: Corpus, recipe: Recipe, *, seed: int = 0, workers: int = 1) ->
     """Word vectors, most frequent word first. With one worker the same seed gives the same vectors on one machine."""
     kept = vocabulary(corpus)
     if len(kept) < _FEWEST_WORDS:
-        words = f"{len(kept)} {ngettext('word occurs', 'words occur', len(kept))}"
+        words = amount(len(kept), "word occurs", "words occur")
         raise LongficError(f"The text is too short to train on: {words} {MIN_COUNT} times or more.")
     with progress(f"Training {recipe.name}", recipe.epochs, unit="epoch") as advance:
         fit = _fit_gensim if recipe.settings else _factorise

@@ -5,7 +5,6 @@ import struct
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from gettext import ngettext
 from itertools import islice
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
@@ -16,6 +15,7 @@ from longfic.errors import LongficError
 from longfic.files.digests import file_digest
 from longfic.files.writing import replacing, write_text
 from longfic.progress import note, progress
+from longfic.wording import amount
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
@@ -144,10 +144,6 @@ def _read_binary(path: Path, words: int, dimensions: int, cut_off: int | None) -
     return vectors
 
 
-def _words(count: int) -> str:
-    return f"{count:,} {ngettext('word', 'words', count)}"
-
-
 def _note_odd(path: Path, words: Sequence[str], outcome: str) -> None:
     if words:
         named = ", ".join(words[:5]) + (", ..." if len(words) > 5 else "")
@@ -162,7 +158,7 @@ def _read_text(path: Path, header: tuple[int, int] | None, cut_off: int | None) 
 
     words = sum(1 for _ in entries())
     if header and words != min(header[0], cut_off or header[0]):
-        raise LongficError(f"{path} announces {_words(header[0])} in its first line, but has {words:,}.")
+        raise LongficError(f"{path} announces {amount(header[0], 'word')} in its first line, but has {words:,}.")
     # The commonest length, since the first word may be blank or hold a space.
     lengths = Counter(len(line.split()) - 1 for _, line in islice(entries(), 100))
     dimensions = header[1] if header else max(lengths, key=lengths.__getitem__, default=0)
@@ -180,12 +176,12 @@ def _read_text(path: Path, header: tuple[int, int] | None, cut_off: int | None) 
             advance(1)
     if not index or len(odd) > max(_ODD_WORDS, _ODD_SHARE * words):
         raise LongficError(
-            f"{path} has {_words(len(odd))} that {ngettext('is', 'are', len(odd))} blank, not UTF-8 or unclear, "
+            f"{path} has {amount(len(odd), 'word that is', 'words that are')} blank, not UTF-8 or unclear, "
             f"the first {odd[0]}. Save it in UTF-8, with a word and {dimensions} numbers on each line."
         )
     _note_odd(path, odd, "They are left out")
     if repeats := words - len(odd) - len(index):
-        note(f"{path} repeats {_words(repeats)}. The first vector of each is used, as in gensim.")
+        note(f"{path} repeats {amount(repeats, 'word')}. The first vector of each is used, as in gensim.")
     vectors = KeyedVectors(dimensions)
     vectors.vectors, vectors.key_to_index, vectors.index_to_key = matrix[: len(index)], index, list(index)
     return vectors

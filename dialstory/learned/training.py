@@ -5,7 +5,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
-from gettext import ngettext
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -41,6 +40,7 @@ from longfic.files.writing import replacing
 from longfic.metric_paths import metric_path
 from longfic.progress import note
 from longfic.runs.task import Row
+from longfic.wording import amount
 
 ENCODERS = {
     "DialSpk": "sentence-transformers/all-MiniLM-L6-v2",
@@ -87,7 +87,7 @@ def train(out: Path, recipe: Recipe, training: Sequence[Row], validation: Sequen
         "ranker": reader.passes,
     }
     _claim(out, description)
-    note(f"Reading {len(training):,} training {ngettext('story', 'stories', len(training))}.")
+    note(f"Reading {amount(len(training), 'training story', 'training stories')}.")
     taught, asked = lessons(training), [story for row in validation if (story := reader.ask(row))]
     if not taught or not asked:
         raise LongficError("No turn is recognised in the training stories, or in those for validation.")
@@ -203,7 +203,7 @@ class _Notes(TrainerCallback):
         self._trained = trained
 
     def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
-        steps = f"{state.max_steps:,} {ngettext('step', 'steps', state.max_steps)}"
+        steps = amount(state.max_steps, "step")
         note(f"Training {self._trained} for {steps} on {args.device}.")
 
     def on_evaluate(self, args: Any, state: Any, control: Any, metrics: dict[str, float], **_: Any) -> None:

@@ -8,6 +8,7 @@ from typer import Argument, Option
 from longfic.cli.flags import EncodingFlag
 from longfic.errors import LongficError
 from longfic.progress import note
+from longfic.wording import amount
 
 if TYPE_CHECKING:
     from longfic.books.reading.ownfiles import Reading
@@ -54,13 +55,10 @@ def book(
 def _describe(reading: "Reading") -> None:
     read = reading.book
     by = f", by {read.author}" if read.author else ""
-    note(f"{read.title}{by} ({read.language}): {_count(len(read.chapters), 'chapter')}, {_count(len(read.text))}.")
+    size = f"{amount(len(read.chapters), 'chapter')}, {amount(len(read.text), 'character')}"
+    note(f"{read.title}{by} ({read.language}): {size}.")
     for kind, characters in reading.left_out.items():
-        note(f"Left out {kind}" + (f" ({_count(characters)})." if characters else "."))
-
-
-def _count(number: int, unit: str = "character") -> str:
-    return f"{number:,} {unit}" + ("" if number == 1 else "s")
+        note(f"Left out {kind}" + (f" ({amount(characters, 'character')})." if characters else "."))
 
 
 def _chapters(reading: "Reading") -> list[dict[str, object]]:

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from gettext import ngettext
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ from longfic.reports.tables import Table
 from longfic.runs.asking import label, numbered, told_apart
 from longfic.runs.own_predictions import gather_results
 from longfic.runs.results import Result
+from longfic.wording import amount
 
 RANKING: dict[str, Any] = {"format": "longfic-ranking", "version": 1}
 
@@ -102,8 +102,7 @@ def _size(runs: Sequence[Result]) -> str:
     """How many different questions the runs have, and on how many books."""
     rows = {row["id"]: row for run in runs for row in run.rows}
     books = len({row["book_id"] for row in rows.values() if "book_id" in row})
-    questions = f"{len(rows):,} {ngettext('question', 'questions', len(rows))}"
-    return f"{questions} on {books:,} {ngettext('book', 'books', books)}" if books else questions
+    return amount(len(rows), "question") + (f" on {amount(books, 'book')}" if books else "")
 
 
 def _remarks(run: Result, data: str, chance: float | None) -> list[str]:

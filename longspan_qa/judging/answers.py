@@ -4,7 +4,6 @@ from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from gettext import ngettext
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ from longfic.runs.own_predictions import own_result
 from longfic.runs.results import Result, reopen
 from longfic.runs.stored import find_runs
 from longfic.runs.task import Row
+from longfic.wording import amount
 from longspan_qa.benchmark import BENCHMARK
 
 # The parts of a signature that change with the questions, so that they do not tell systems apart.
@@ -56,7 +56,7 @@ def gather_answers(paths: Sequence[Path], config: str | None = None, limit: int 
     questions: dict[str, Answered] = {}
     for name, run in systems:
         if missing := {each["id"] for each in run.unanswered}:
-            lacking = f"{len(missing):,} {ngettext('question', 'questions', len(missing))}"
+            lacking = amount(len(missing), "question")
             note(f"{name} has no answer to {lacking}, and is left out there. Its command retries.")
         for row, answer in zip(run.rows, run.answers, strict=True):
             if row["id"] in missing:

@@ -12,6 +12,7 @@ import numpy as np
 from longfic.errors import LongficError
 from longfic.files.writing import write_text
 from longfic.stats.bradley_terry import bradley_terry
+from longfic.wording import amount
 from longspan_qa.ranking import bias
 from longspan_qa.ranking.agreement import pair_agreement, support_agreement
 from longspan_qa.ranking.pool import OUTCOME_NAMES, Pairs, Pool
@@ -98,7 +99,7 @@ def _ranked(pairs: Pairs, rounds: int, seed: int) -> dict[str, Any]:
     ).to_dict()
     if unasked:
         ranked["warnings"].append(
-            f"{unasked:,} {ngettext('verdict names', 'verdicts name', unasked)} no question, so the intervals resample "
+            f"{amount(unasked, 'verdict names', 'verdicts name')} no question, so the intervals resample "
             "rows and may be too narrow, and such verdicts count for no kappa. Add a column question_id."
         )
     if lost := pairs.systems[np.setdiff1d(np.union1d(pairs.a, pairs.b), np.union1d(usable.a, usable.b))].tolist():
@@ -124,7 +125,7 @@ def _judges(pairs: Pairs) -> Iterator[dict[str, Any]]:
 
 def _left_out(missing: int, total: int, unit: str, problem: str) -> str:
     verb = ngettext("is", "are", missing)
-    return f"{missing:,} of {total:,} {ngettext(unit, unit + 's', total)} {verb} {problem}, and {verb} left out."
+    return f"{missing:,} of {amount(total, unit)} {verb} {problem}, and {verb} left out."
 
 
 def _doubts(judge: dict[str, Any]) -> Iterator[str]:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
-from gettext import ngettext
 from pathlib import Path
 
 from longfic.errors import LongficError
@@ -12,6 +11,7 @@ from longfic.files.sheets import read_sheet
 from longfic.files.tables import MissingColumns, TableFile
 from longfic.progress import progress
 from longfic.stats.verdicts import normalize_verdict
+from longfic.wording import amount
 from longspan_qa.judging.sheet import KEY_ENDING, KEY_FORMAT, KEY_VERSION, SHEET_VERSION, VERDICT_COLUMN
 from longspan_qa.ranking.cells import BLANKS, QUESTION, WHO, filled_down, name_in, question_of, text, who
 from longspan_qa.ranking.ratings import read_ratings, read_squality, read_wide_ratings
@@ -91,7 +91,7 @@ def _pair_rows(table: TableFile, name: str, warnings: list[str], *, by_name: boo
             yield Verdict(*who(row, name), question_of(row), a, b, verdict, longer)
             advance(1)
     if doubtful:
-        verdicts = f"{doubtful:,} {ngettext('verdict is', 'verdicts are', doubtful)}"
+        verdicts = amount(doubtful, "verdict is", "verdicts are")
         warnings.append(f"{path}: {verdicts} also a system's name. Such a verdict is read as a side.")
 
 

@@ -1,10 +1,10 @@
 """A ranking as tables."""
 
 from collections.abc import Mapping, Sequence
-from gettext import ngettext
 from typing import Any
 
 from longfic.cli.printing import percent, print_table
+from longfic.wording import amount
 
 Figures = Mapping[str, Any]
 
@@ -24,7 +24,7 @@ def print_ranking(ranking: Figures) -> None:
             print_table(f"Agreement {title} (Cohen's kappa)", columns, rows, text_columns=2)
     if people := ranking["people"]:
         print(
-            f"Among {people['raters']:,} people, on {people['n']:,} {ngettext('pair', 'pairs', people['n'])}: "
+            f"Among {people['raters']:,} people, on {amount(people['n'], 'pair')}: "
             f"Fleiss' kappa {_fixed(people['kappa'])} ({_interval(people)}), "
             f"Krippendorff's alpha {_fixed(people['alpha'])}.\n"
         )
@@ -58,7 +58,7 @@ def _standings(ranking: Figures) -> None:
     units = f"{ranking['ci_groups']:,} questions" if ranking["ci_groups"] else "rows"
     judges = ranking["ranked_by"]
     print(
-        f"Bradley-Terry log strengths from {ranking['n']:,} {ngettext('verdict', 'verdicts', ranking['n'])} by "
+        f"Bradley-Terry log strengths from {amount(ranking['n'], 'verdict')} by "
         f"{'; '.join(judges) if len(judges) < 4 else f'{len(judges):,} judges'}. "
         f"Intervals resample {units}. Left out as both wrong: {ranking['n_none']:,}.\n"
     )

@@ -3,13 +3,13 @@
 import math
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from gettext import ngettext
 from itertools import combinations
 from typing import NamedTuple
 
 from longfic.errors import LongficError
 from longfic.files.tables import MissingColumns, TableFile, column_key
 from longfic.progress import note
+from longfic.wording import amount
 from longspan_qa.ranking.cells import BLANKS, QUESTION, WHO, filled_down, question_of, text, who
 from longspan_qa.ranking.verdicts import PEOPLE, Batch, Mark, Verdict, Verdicts, folded, longer_side
 
@@ -146,7 +146,7 @@ def _compared(rated: Iterable[tuple[tuple[str, str], Mark, int]]) -> Verdicts:
     if alone := [group[0] for group in together.values() if len(group) == 1 and group[0][1].value is not None]:
         (judge, person), mark, _ = alone[0]
         note(
-            f"{len(alone):,} {ngettext('rating gives', 'ratings give', len(alone))} no verdict, "
+            f"{amount(len(alone), 'rating gives', 'ratings give')} no verdict, "
             "since the rater rated no other system on that question. "
             f"The first is by {person or judge!r}, of {mark.system!r} on {mark.question!r}."
         )
