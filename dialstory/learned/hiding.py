@@ -10,13 +10,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from random import Random
-from typing import NamedTuple
 
 from dialstory.labelling.tags import NOBODY
 from dialstory.labelling.utterances import Utterance
 from dialstory.learned.scenes import Scene
 from longfic.books.book import Span
 from longfic.books.characters.entities import is_chinese
+from longfic.books.renaming.replacing import Edit, apply_edits
 from longfic.runs.task import Row
 
 # An offset in or just before a turn, to its speaker: an index into the candidates, or NOBODY for somebody else.
@@ -38,12 +38,6 @@ _NOUNS = {
     "male": ("the man", "the young man", "the gentleman", "the old man", "the doctor", "the other", "her companion"),
     "unknown": ("the other", "the stranger", "the visitor", "his friend"),
 }
-
-
-class _Edit(NamedTuple):
-    start: int
-    end: int
-    text: str
 
 
 @dataclass(frozen=True)
@@ -86,11 +80,11 @@ def _labels(scene: Scene, speakers: Sequence[int]) -> Labels:
 
 def harder(lesson: Lesson, chance: Random) -> tuple[Scene, Labels]:
     """The lesson's scene with some of its names hidden, and its labels moved to match."""
-    scene, labels, edits = lesson.scene, lesson.labels, [_Edit(0, 0, "")]
+    scene, labels, edits = lesson.scene, lesson.labels, [Edit(0, 0, "")]
     for edit in sorted(_edits(lesson, chance), key=lambda edit: edit.start):
         if edit.start >= edits[-1].end:
             edits.append(edit)
-    text = "".join(_pieces(scene.text, edits))
+    text = apply_edits(scene.text, edits).text
     # Candidates are people whom the story names, so one whose last mention is gone becomes somebody else.
     kept = [who for who, spans in enumerate(Scene(text, scene.aliases, (), ()).mentions) if spans]
     if not kept:
@@ -105,7 +99,7 @@ def harder(lesson: Lesson, chance: Random) -> tuple[Scene, Labels]:
     return Scene(text, [scene.aliases[who] for who in kept], [scene.genders[who] for who in kept], asked), moved
 
 
-def _edits(lesson: Lesson, chance: Random) -> Iterator[_Edit]:
+def _edits(lesson: Lesson, chance: Random) -> Iterator[Edit]:
     """Changes that may overlap. Of two that start together, the earlier is meant."""
     scene, share = lesson.scene, chance.uniform(0, _MOST_HIDDEN)
     narrator = _narrator(lesson, chance) if chance.random() < _NARRATED else NOBODY
@@ -134,27 +128,19 @@ def _narrator(lesson: Lesson, chance: Random) -> int:
     return chance.choice(addressed or speakers or [NOBODY])
 
 
-def _as_narrator(text: str, name: Span) -> _Edit:
+def _as_narrator(text: str, name: Span) -> Edit:
     if is_chinese(text):
-        return _Edit(*name, "我")
+        return Edit(*name, "我")
     if text.startswith(("'s", "’s"), name.end):
-        return _Edit(name.start, name.end + 2, "my")
-    return _Edit(*name, "me" if _BEFORE_OBJECT.search(text, max(name.start - 9, 0), name.start) else "I")
+        return Edit(name.start, name.end + 2, "my")
+    return Edit(*name, "me" if _BEFORE_OBJECT.search(text, max(name.start - 9, 0), name.start) else "I")
 
 
 def _opens(text: str, at: int) -> bool:
     return text[:at].rstrip(" ")[-1:] in ".\n。"
 
 
-def _pieces(text: str, edits: Sequence[_Edit]) -> Iterator[str]:
-    at = 0
-    for start, end, new in edits:
-        yield text[at:start] + new
-        at = end
-    yield text[at:]
-
-
-def _hidden(lesson: Lesson, one: Utterance, delete: bool, chance: Random) -> list[_Edit]:
+def _hidden(lesson: Lesson, one: Utterance, delete: bool, chance: Random) -> list[Edit]:
     """The change that hides an utterance's tag, if the tag's name is in the narration beside its turn."""
     scene = lesson.scene
     turns, paragraph = scene.turns, scene.book.paragraphs[one.paragraph]
@@ -177,21 +163,21 @@ def _hidden(lesson: Lesson, one: Utterance, delete: bool, chance: Random) -> lis
     if not delete:
         return _reworded(text, name, lesson.genders[one.tag.speaker], chance.random() < _PRONOUN, chance)
     if place is lead:  # Chinese runs a conversation together while it has tags, and gives untagged turns a line each.
-        return [_Edit(*lead, "" if lead.start == paragraph.start else "\n\n" if chinese else " ")]
+        return [Edit(*lead, "" if lead.start == paragraph.start else "\n\n" if chinese else " ")]
     splits = after.end < paragraph.end and not text[tail.end : after.end].strip()
     last = text[turn.end - 1]
     last = {",": ".", "，": "。"}.get(last, last) if stop or not splits else last
     if splits:  # The halves of the speech are joined.
-        return [_Edit(turn.end - 1, after.end + 1, last if chinese else f"{last} ")]
-    return [_Edit(turn.end - 1, tail.end, last + text[turn.end : tail.start])]
+        return [Edit(turn.end - 1, after.end + 1, last if chinese else f"{last} ")]
+    return [Edit(turn.end - 1, tail.end, last + text[turn.end : tail.start])]
 
 
-def _reworded(text: str, name: Span, gender: str, as_pronoun: bool, chance: Random) -> list[_Edit]:
+def _reworded(text: str, name: Span, gender: str, as_pronoun: bool, chance: Random) -> list[Edit]:
     if as_pronoun and gender == "unknown":
         return []
     if is_chinese(text):
-        return [_Edit(*name, _PRONOUNS[gender][1] if gender != "unknown" else "那人")]
+        return [Edit(*name, _PRONOUNS[gender][1] if gender != "unknown" else "那人")]
     epithets = _EPITHETS.search(text, max(name.start - 30, 0), name.start)
     start = epithets.start() if epithets else name.start
     words = _PRONOUNS[gender][0] if as_pronoun else chance.choice(_NOUNS[gender])
-    return [_Edit(start, name.end, words.capitalize() if _opens(text, start) else words)]
+    return [Edit(start, name.end, words.capitalize() if _opens(text, start) else words)]
