@@ -1,4 +1,4 @@
-"""Running and timing whole longfic commands, each on one thread."""
+"""Running and timing whole longfic commands, each of whose processes computes on one thread."""
 
 import os
 import resource
