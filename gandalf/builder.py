@@ -17,8 +17,9 @@ from longfic.books.catalog import CASTS
 from longfic.books.characters.casts import read_cast
 from longfic.books.renaming.choosing import GENDER_PROBES
 from longfic.books.selection import Chosen, cast_of, select
-from longfic.data.builder import Builder, Config, NoRows
+from longfic.data.builder import Builder, Config
 from longfic.data.parts import Part
+from longfic.errors import NoRows
 from longfic.options import Option
 from longfic.registry import pick
 

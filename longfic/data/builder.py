@@ -13,8 +13,7 @@ import datasets
 from longfic.books.selection import Books, Chosen, select
 from longfic.data.parts import Part, Row, prepare
 from longfic.data.texts import Texts, context_readers, text_readers
-from longfic.errors import LongficError
-from longfic.errors import NoRows as NoRows
+from longfic.errors import LongficError, NoRows
 from longfic.files.cache import cache_dir
 from longfic.files.digests import digest
 from longfic.options import Option, read_options

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from longfic.books.passages.context import read_policy
 from longfic.books.selection import Books
-from longfic.data.builder import NoRows
+from longfic.errors import NoRows
 from longfic.options import Option
 from longfic.progress import note
 from longfic.registry import benchmarks

@@ -7,9 +7,9 @@ from numbers import Integral
 from typing import Any
 
 from longfic.books.selection import Books
-from longfic.data.builder import Builder, NoRows
+from longfic.data.builder import Builder
 from longfic.data.configs import choose_configs, share_options
-from longfic.errors import LongficError
+from longfic.errors import LongficError, NoRows
 from longfic.files.digests import digest
 from longfic.options import Option
 from longfic.progress import note

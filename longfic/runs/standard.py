@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from longfic.books.selection import Books
-from longfic.data.builder import NoRows
-from longfic.errors import ContextTooLong
+from longfic.errors import ContextTooLong, NoRows
 from longfic.progress import note
 from longfic.registry import find_benchmark, pick
 from longfic.runs.language import LanguageSystem

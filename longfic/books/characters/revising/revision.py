@@ -53,8 +53,8 @@ class Revision:
     maybe_same: list[tuple[Identity, Identity]]  # The likeliest first.
 
 
-def revise(book: Book, identities: Sequence[Identity], judges: Judges | None = None) -> Revision:
-    judges = judges or shipped()
+def revise(book: Book, identities: Sequence[Identity]) -> Revision:
+    judges = shipped()
     regained, places = _people_and_places(book.text, identities, judges)
     things = [one for one in identities if not one.is_person and one not in regained]
     everyone = ranked(one for one in identities if one in regained or one.is_person)
